@@ -1,0 +1,3 @@
+from mlfound_utils.runner.cli import main
+
+main(prog_name="mlfound")

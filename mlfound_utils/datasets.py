@@ -1,0 +1,67 @@
+"""The course's data. Sources and credits are in ``data/README.md``."""
+
+import json
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.datasets import load_digits
+from sklearn.model_selection import train_test_split
+
+from mlfound_utils.arrays import FloatArray, IndexArray, Seed
+from mlfound_utils.resources import DATA
+from mlfound_utils.validation import check_choice, check_count, check_positive
+
+__all__ = ["load_nist", "noisy_sine", "sine", "split_digits"]
+
+
+class Split(NamedTuple):
+    X_train: FloatArray
+    X_test: FloatArray
+    y_train: IndexArray
+    y_test: IndexArray
+
+
+def sine(x: ArrayLike) -> FloatArray:
+    """sin 2πx, the truth behind the curve-fitting examples."""
+    return np.sin(2 * np.pi * np.asarray(x, dtype=np.float64))
+
+
+def noisy_sine(
+    shape: int | tuple[int, ...],
+    noise_sd: float = 0.3,
+    *,
+    stratified: bool = False,
+    random_state: Seed = None,
+) -> tuple[FloatArray, FloatArray]:
+    """Inputs x uniform on [0, 1] and targets sin 2πx + noise, each of the given shape.
+
+    The last axis is one data set. ``stratified`` puts one of its N inputs in each N-th of [0, 1].
+    """
+    check_positive("noise_sd", noise_sd, or_zero=True)
+    rng = np.random.default_rng(random_state)
+    x = rng.uniform(size=shape)
+    if stratified:
+        x = (np.arange(x.shape[-1]) + x) / x.shape[-1]
+    return x, sine(x) + noise_sd * rng.standard_normal(shape)
+
+
+def split_digits(seed: int = 0) -> Split:
+    """The 8×8 UCI digits, pixels in [0, 1], as ``X_train, X_test, y_train, y_test``.
+
+    The 1797 images are split 1437 to 360 in equal class proportions, alike for equal seeds.
+    """
+    check_count("seed", seed, minimum=0)
+    X, y = load_digits(return_X_y=True)
+    return Split(*train_test_split(X / 16, y, test_size=0.2, stratify=y, random_state=seed))
+
+
+def load_nist(name: str) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Inputs ``(n, d)``, targets and certified weights (intercept first) of a NIST regression.
+
+    The names are ``"filip"``, ``"longley"`` and ``"norris"``.
+    """
+    certified = json.loads((DATA / "nist_certified.json").read_text(encoding="utf-8"))
+    check_choice("name", name, certified)
+    table = np.loadtxt(DATA / f"nist_{name}.csv", delimiter=",", skiprows=1)
+    return table[:, :-1], table[:, -1], np.array(certified[name])

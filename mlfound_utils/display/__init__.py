@@ -1,0 +1,29 @@
+"""What a notebook shows: the plot style, shared plots, tables, claims and sliders."""
+
+from mlfound_utils.display.plots import (
+    legend,
+    plot_band,
+    plot_classes,
+    plot_digits,
+    plot_fit,
+    plot_regions,
+)
+from mlfound_utils.display.sliders import slider
+from mlfound_utils.display.style import Color, setup
+from mlfound_utils.display.text import check, require, show_table, show_warnings
+
+__all__ = [
+    "Color",
+    "check",
+    "legend",
+    "plot_band",
+    "plot_classes",
+    "plot_digits",
+    "plot_fit",
+    "plot_regions",
+    "require",
+    "setup",
+    "show_table",
+    "show_warnings",
+    "slider",
+]

@@ -1,0 +1,95 @@
+"""Plots that several notebooks draw."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from mlfound_utils.arrays import FloatArray
+from mlfound_utils.display.style import Color
+
+
+def legend(figure: Figure, columns: int = 5) -> None:
+    """One legend for all the panels, below them, where it covers no data."""
+    entries = {
+        label: handle
+        for ax in figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels())
+    }
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
+def plot_fit(
+    ax: Axes,
+    x: ArrayLike,
+    t: ArrayLike,
+    grid: ArrayLike,
+    fit: ArrayLike | None = None,
+    truth: ArrayLike | None = None,
+) -> None:
+    """The data (x, t), with a fitted and a true curve given by their values on ``grid``."""
+    if truth is not None:
+        ax.plot(grid, truth, color=Color.truth, label="truth")
+    if fit is not None:
+        ax.plot(grid, fit, color=Color.fit, label="fit")
+    ax.plot(x, t, "o", color=Color.data, markersize=4, zorder=3, label="data")
+    ax.set(xlabel="$x$", ylabel="$t$")
+
+
+def plot_band(
+    ax: Axes, grid: ArrayLike, mean: FloatArray, half_width: FloatArray | float, label: str
+) -> None:
+    """The band of uncertainty ``mean ± half_width``."""
+    ax.fill_between(
+        grid, mean - half_width, mean + half_width, color=Color.uncertainty, lw=0, label=label
+    )
+
+
+def plot_classes(ax: Axes, X: ArrayLike, y: ArrayLike, size: float = 24) -> None:
+    """Points of the plane, with a colour and a marker for each class in sorted order."""
+    X, y = np.asarray(X), np.asarray(y)
+    for label, color, marker in zip(np.unique(y), cycle(Color.series), cycle("o^sDv")):
+        style = {"edgecolors": "white", "linewidths": 0.4, "zorder": 3, "label": f"class {label}"}
+        rows = X[y == label]
+        ax.scatter(rows[:, 0], rows[:, 1], s=size, color=color, marker=marker).set(**style)
+    ax.set(xlabel="$x_1$", ylabel="$x_2$")
+
+
+def plot_regions(ax: Axes, scores: Callable[[FloatArray], FloatArray]) -> None:
+    """Shade the axes, within their present limits, by class, and draw the boundaries.
+
+    ``scores`` maps points ``(n, 2)`` to a signed score ``(n,)``, shaded flat, or to class
+    probabilities ``(n, K)``, shaded by their size.
+    """
+    limits = (*ax.get_xlim(), *ax.get_ylim())
+    mesh = np.meshgrid(np.linspace(*limits[:2], 160), np.linspace(*limits[2:], 160))
+    values = scores(np.column_stack([axis.ravel() for axis in mesh])).reshape(160, 160, -1)
+    tints = 0.75 + 0.25 * np.array([to_rgb(color) for color in Color.series])
+    if values.shape[-1] == 1:
+        leads, shares = [values[..., 0]], np.dstack([values < 0, values >= 0]).astype(float)
+    else:
+        rivals = [np.delete(values, k, axis=-1).max(axis=-1) for k in range(values.shape[-1])]
+        leads, shares = [values[..., k] - rival for k, rival in enumerate(rivals)], values
+    for k in range(shares.shape[-1]):
+        shades = LinearSegmentedColormap.from_list("", ["white", tuple(tints[k % len(tints)])])
+        levels = np.linspace(1 / shares.shape[-1], 1 + 1e-9, 2 if values.shape[-1] == 1 else 6)
+        ax.contourf(*mesh, shares[..., k], levels=levels, colors=shades(levels[1:] ** 2), zorder=0)
+    for lead in leads:
+        if lead.min() < 0 < lead.max():
+            ax.contour(*mesh, lead, levels=[0], colors=Color.fit, linewidths=1.6)
+    ax.axis(limits)
+
+
+def plot_digits(axes: ArrayLike, images: ArrayLike, titles: Sequence[str] = ()) -> None:
+    """One 8×8 image with pixels in [0, 1] on each of the axes; spare axes are left blank."""
+    panels = np.ravel(axes)
+    for ax in panels:
+        ax.set_axis_off()
+    for ax, image in zip(panels, np.reshape(images, (-1, 8, 8))):
+        ax.imshow(image, cmap="gray_r", vmin=0, vmax=1)
+    for ax, title in zip(panels, titles):
+        ax.set_title(title, fontsize=9)

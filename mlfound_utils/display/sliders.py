@@ -1,0 +1,66 @@
+"""Sliders that also work in batch runs, under nbval and on a static page."""
+
+import inspect
+from base64 import b64encode
+from collections.abc import Callable, Iterable
+from io import BytesIO
+from typing import Any
+
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+from IPython.display import display
+from matplotlib.figure import Figure
+
+
+def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
+    """Show the figure that ``draw`` returns, with a slider over the choices for each argument.
+
+    Each slider starts at its argument's default value, which must be among the choices.
+    """
+    arguments = inspect.signature(draw).parameters
+    controls = {}
+    for name, values in choices.items():
+        options = list(values)
+        if name not in arguments or arguments[name].default not in options:
+            raise ValueError(f"draw needs an argument {name} whose default is among its choices.")
+        controls[name] = widgets.SelectionSlider(
+            options=[(f"{v:.3g}" if isinstance(v, float) else str(v), v) for v in options],
+            value=arguments[name].default,
+            description=name.replace("_", " "),
+            continuous_update=False,
+            style={"description_width": "initial"},
+            layout={"width": "28em"},
+        )
+
+    def picture() -> bytes:
+        return render(draw(**{name: control.value for name, control in controls.items()}))
+
+    # The first call is direct, since a widget's callback would swallow an exception.
+    first = picture()
+    image = widgets.Image(value=first, format="png", layout={"max_width": "100%"})
+    message = widgets.Label()
+
+    def redraw(_change: Any) -> None:
+        try:
+            image.value, message.value = picture(), ""
+        except Exception as error:
+            message.value = f"{type(error).__name__}: {error}"
+
+    for control in controls.values():
+        control.observe(redraw, names="value")
+    box = widgets.VBox([*controls.values(), message, widgets.Box([image])])
+    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
+    bundle = {
+        "application/vnd.jupyter.widget-view+json": view,
+        "image/png": b64encode(first).decode(),
+        "text/plain": f"Run this cell in JupyterLab for sliders: {', '.join(choices)}",
+    }
+    display(bundle, raw=True)
+
+
+def render(figure: Figure) -> bytes:
+    """The figure as a PNG. Closing it keeps the notebook from showing it a second time."""
+    buffer = BytesIO()
+    figure.savefig(buffer, format="png")
+    plt.close(figure)
+    return buffer.getvalue()

@@ -1,0 +1,52 @@
+"""One look for every figure of the course."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+from cycler import cycler
+
+from mlfound_utils.validation import check_count
+
+
+class Color:
+    """What each colour means, from the colour-blind-safe palette of Okabe and Ito."""
+
+    truth = "#009E73"
+    data = "#333333"
+    fit = "#D55E00"
+    uncertainty = "#F3C9A8"
+    train = "#0072B2"
+    test = "#E69F00"
+    #: A bound, a limit or another prediction of the theory, drawn dashed.
+    theory = "#000000"
+    #: Guides, and whatever is there only for comparison.
+    muted = "#999999"
+    #: Classes, methods or settings that have no role above.
+    series = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#882255", "#999933")
+    #: Colour maps for a density or magnitude, and for a signed quantity.
+    density = "Blues"
+    signed = "PuOr_r"
+
+
+def setup(seed: int) -> np.random.Generator:
+    """Apply the course's plot style, and return the notebook's random number generator."""
+    check_count("seed", seed, minimum=0)
+    # The inline backend overwrites some settings when it loads, so load it first.
+    plt.get_backend()
+    plt.rcParams.update(
+        {
+            "axes.prop_cycle": cycler(color=Color.series),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 10.5,
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 100,
+            "figure.figsize": (7.0, 3.8),
+            "figure.titlesize": 12,
+            "font.size": 10,
+            "image.cmap": Color.density,
+            "legend.frameon": False,
+            "lines.linewidth": 1.8,
+            "lines.markersize": 5,
+        }
+    )
+    return np.random.default_rng(seed)

@@ -1,0 +1,59 @@
+"""Claims, tables and messages, printed so that two runs give the same text."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+from numpy.typing import ArrayLike
+
+
+def check(statement: str, condition: ArrayLike) -> None:
+    """Print ``✓ statement`` or ``✗ statement``. An array must be non-empty and true throughout."""
+    outcomes = np.asarray(condition)
+    # NaN is truthy, so anything but booleans fails.
+    holds = outcomes.dtype == bool and outcomes.size > 0 and outcomes.all()
+    print("✓" if holds else "✗", " ".join(statement.split()))
+
+
+def require(condition: ArrayLike, message: str) -> None:
+    """Stop a notebook whose parameters are impossible. The message names the parameter."""
+    if not np.all(condition):
+        raise ValueError(message)
+
+
+def show_table(table: Any, formats: str | Mapping[str, str] = "z.3g") -> None:
+    """Show anything that ``pandas.DataFrame`` accepts, with all its text kept as text.
+
+    Floats take ``formats``, one for all or one per column; a missing value is left blank. An index
+    that only counts the rows is hidden.
+    """
+    frame = pd.DataFrame(table)
+
+    def as_text(column: pd.Series) -> pd.Series:
+        spec = formats if isinstance(formats, str) else formats.get(str(column.name), "z.3g")
+        floats = (float, np.floating)
+        cells = [
+            "" if pd.isna(cell) else format(cell, spec if isinstance(cell, floats) else "")
+            for cell in column
+        ]
+        return pd.Series(cells, index=column.index, dtype=object)
+
+    text, index = frame.apply(as_text), not isinstance(frame.index, pd.RangeIndex)
+    html = text.to_html(index=index, border=0, classes="tex2jax_ignore mathjax_ignore")
+    # JupyterLab typesets $…$ even here, unless each dollar sign is in an element of its own.
+    html = html.replace("$", "<span>$</span>")
+    display({"text/plain": text.to_string(index=index), "text/html": html}, raw=True)
+
+
+@contextmanager
+def show_warnings() -> Iterator[None]:
+    """Print each distinct warning of a block as plain output, without its file and line."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        print("Warning:", message)

@@ -1,0 +1,71 @@
+"""Bayesian logistic regression by the Laplace approximation (§2.2.4)."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import solve_triangular
+from scipy.special import expit
+from sklearn.utils import Tags
+
+from mlfound_utils.arrays import FloatArray, qr_triangle, with_ones
+from mlfound_utils.linear.base import LinearClassifier
+from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton
+from mlfound_utils.losses import class_probabilities
+from mlfound_utils.validation import check_positive, classification_data, new_inputs
+
+
+class BayesianLogisticRegression(LinearClassifier):
+    """Two-class logistic regression with the prior N(0, α⁻¹I) on the weights and the intercept.
+
+    The posterior is approximated by a Gaussian at its mode (``intercept_``, ``coef_``), with the
+    ``covariance_`` of (2.163), intercept first. ``log_evidence_`` is by the same approximation.
+    """
+
+    def __init__(self, *, prior_precision: float = 1.0, fit_intercept: bool = True) -> None:
+        self.prior_precision = prior_precision
+        self.fit_intercept = fit_intercept
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_positive("prior_precision", self.prior_precision)
+        inputs, classes, labels = classification_data(self, X, y)
+        if len(classes) > 2:
+            raise ValueError(
+                f"Only binary classification is supported, and y holds {len(classes)} classes. "
+                "Use LogisticRegression, or wrap this model in OneVsRestClassifier."
+            )
+        design = self._design(inputs)
+        precisions = np.full(design.shape[1], float(self.prior_precision))
+        path, values = newton(PenalisedCrossEntropy(design, labels, precisions), steps=200)
+        self.classes_ = classes
+        self._store_path(path)
+
+        scores = design @ path[-1].T
+        weighted = design * np.sqrt(expit(scores) * expit(-scores))
+        triangle = qr_triangle(np.vstack([weighted, np.diag(np.sqrt(precisions))]))
+        self._covariance_root = solve_triangular(triangle, np.eye(len(triangle)))
+        self.covariance_ = self._covariance_root @ self._covariance_root.T
+        occam = np.log(np.abs(triangle.diagonal()) / np.sqrt(precisions)).sum()
+        self.log_evidence_ = float(-values[-1] - occam)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> FloatArray:
+        """Predictive log-odds μ / √(1 + πσ²/8), where the posterior score is N(μ, σ²).
+
+        This is the probit approximation of (2.166).
+        """
+        inputs = new_inputs(self, X)
+        variance = np.sum((self._design(inputs) @ self._covariance_root) ** 2, axis=1)
+        return (inputs @ self.coef_[0] + self.intercept_) / np.sqrt(1 + np.pi * variance / 8)
+
+    def predict_proba(self, X: ArrayLike) -> FloatArray:
+        """p(k | x) averaged over the posterior, one column per class."""
+        return class_probabilities(self.decision_function(X))
+
+    def _design(self, inputs: FloatArray) -> FloatArray:
+        return with_ones(inputs) if self.fit_intercept else inputs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

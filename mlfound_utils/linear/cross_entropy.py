@@ -1,0 +1,110 @@
+"""The objective of logistic regression, and its minimisation by Newton's method (§2.2.3)."""
+
+import warnings
+from itertools import combinations_with_replacement
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, nonzero
+from mlfound_utils.losses import cross_entropy
+from mlfound_utils.optimizers import Rows
+
+BLOCK_ROWS = 1024
+
+
+class PenalisedCrossEntropy:
+    """E(W) = summed cross-entropy of the scores ΦWᵀ + ½ Σ_kj penalties_j W_kj².
+
+    W has one row for two classes, and one per class for more.
+    """
+
+    def __init__(self, design: FloatArray, labels: IndexArray, penalties: FloatArray) -> None:
+        self.design, self.penalties = design, penalties
+        self.loss, self.targets = cross_entropy(labels, labels.max() + 1)
+        self.shape = (self.targets.shape[1], design.shape[1])
+
+    def value(self, weights: FloatArray, scores: FloatArray) -> float:
+        """E at ``weights``, whose scores the caller has at hand."""
+        penalty = 0.5 * float(np.sum(self.penalties * weights**2))
+        return len(scores) * self.loss.value(scores, self.targets) + penalty
+
+    def mean_gradient(self, weights: FloatArray, rows: Rows) -> FloatArray:
+        """The estimate of ∇E / N from some rows: (2.139) and (2.149)."""
+        design = self.design[rows]
+        errors = self.loss.gradient(design.dot(weights.T), self.targets[rows])
+        return errors.T.dot(design) / len(design) + self.penalties / len(self.design) * weights
+
+    def derivatives(self, weights: FloatArray, scores: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The gradient and the Hessian (2.140) of E in the flattened weights."""
+        n_scores, n_weights = self.shape
+        y = self.loss.predict(scores)
+        gradient = (y - self.targets).T @ self.design + self.penalties * weights
+        hessian = np.zeros((n_scores, n_weights, n_scores, n_weights))
+        for j, k in combinations_with_replacement(range(n_scores), 2):
+            if j == k:
+                block = self._weighted_gram(y[:, j] * (1 - y[:, j])) + np.diag(self.penalties)
+            else:
+                block = -self._weighted_gram(y[:, j] * y[:, k])
+            hessian[j, :, k] = hessian[k, :, j] = block
+        return gradient.ravel(), hessian.reshape(gradient.size, gradient.size)
+
+    def _weighted_gram(self, row_weights: FloatArray) -> FloatArray:
+        """Φᵀ diag(row_weights) Φ, as AᵀA (half the work) on blocks that fit in the cache."""
+        roots = np.sqrt(row_weights)[:, None]
+        gram = np.zeros((self.shape[1], self.shape[1]))
+        for start in range(0, len(roots), BLOCK_ROWS):
+            block = self.design[start : start + BLOCK_ROWS] * roots[start : start + BLOCK_ROWS]
+            gram += block.T @ block
+        return gram
+
+
+def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArray], list[float]]:
+    """The weights and values of E along Newton's iteration from zero, until it converges."""
+    weights, scores = np.zeros(objective.shape), np.zeros(objective.targets.shape)
+    path, values = [weights], [objective.value(weights, scores)]
+    for _ in range(steps):
+        gradient, hessian = objective.derivatives(weights, scores)
+        step = -_solve_semidefinite(hessian, gradient).reshape(objective.shape)
+        decrement = -gradient @ step.ravel()
+        if len(step) > 1:
+            # Softmax ignores a shift common to all classes: keep the weights summing to zero.
+            step -= step.mean(axis=0)
+        change = objective.design @ step.T
+        round_off = 1e-13 * values[-1]
+        for length in 0.5 ** np.arange(50):
+            value = objective.value(weights + length * step, scores + length * change)
+            if value <= values[-1] - 1e-4 * length * decrement + round_off:
+                break
+        weights, scores = weights + length * step, scores + length * change
+        path.append(weights)
+        values.append(value)
+        if decrement <= 1e-10 * (value + (not objective.penalties.any())):
+            # Near a minimiser the steps vanish. With none, E flattens while the scores run on.
+            if not objective.penalties.any() and np.abs(change).max() > 0.1:
+                warn_separable()
+            return path, values
+    warnings.warn(
+        f"Newton's method did not converge in {steps} steps. Allow more, or raise the penalty.",
+        ConvergenceWarning,
+        stacklevel=3,
+    )
+    return path, values
+
+
+def warn_separable() -> None:
+    warnings.warn(
+        "The data are linearly separable, wholly or in part, so the likelihood has no maximum and "
+        "the weights grow without bound. Set a penalty above zero.",
+        ConvergenceWarning,
+        stacklevel=4,
+    )
+
+
+def _solve_semidefinite(matrix: FloatArray, vector: FloatArray) -> FloatArray:
+    """Solve in the directions that have curvature, whatever the units of the features."""
+    scale = nonzero(np.sqrt(matrix.diagonal()))
+    curvatures, directions = np.linalg.eigh(matrix / np.outer(scale, scale))
+    kept = curvatures > len(matrix) * EPSILON * curvatures[-1]
+    directions = directions[:, kept]
+    return directions @ ((vector / scale) @ directions / curvatures[kept]) / scale

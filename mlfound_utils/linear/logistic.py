@@ -1,0 +1,134 @@
+"""Logistic and softmax regression (§2.2.3)."""
+
+import warnings
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+
+from mlfound_utils.arrays import FloatArray, Seed, with_ones
+from mlfound_utils.linear.base import LinearClassifier
+from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton, warn_separable
+from mlfound_utils.losses import class_probabilities
+from mlfound_utils.optimizers import GradientDescent, descend, diverged
+from mlfound_utils.validation import (
+    check_choice,
+    check_count,
+    check_positive,
+    classification_data,
+)
+
+DEFAULT_EPOCHS = {"newton": 100, "gd": 10_000, "sgd": 100}
+
+
+class LogisticRegression(LinearClassifier):
+    """Minimises E = summed cross-entropy + ½·penalty·‖w‖², from zero weights.
+
+    ``solver`` is ``"newton"``, ``"gd"`` or ``"sgd"``. The first two stop on convergence, or warn
+    after ``epochs`` (by default 100 and 10,000). ``"sgd"`` runs all its epochs (by default 100) in
+    batches of ``batch_size``. Both descents step by ``learning_rate`` times the gradient of E / N;
+    ``None`` takes a safe rate from the data, which ``"sgd"`` then lowers linearly towards zero.
+
+    ``loss_curve_``, ``coef_path_`` and ``intercept_path_`` hold E and the weights at the start and
+    after each epoch. The intercept is never penalised.
+    """
+
+    def __init__(
+        self,
+        *,
+        penalty: float = 1.0,
+        solver: str = "newton",
+        fit_intercept: bool = True,
+        learning_rate: float | None = None,
+        epochs: int | None = None,
+        batch_size: int = 1,
+        random_state: Seed = None,
+    ) -> None:
+        self.penalty = penalty
+        self.solver = solver
+        self.fit_intercept = fit_intercept
+        self.learning_rate = learning_rate
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_positive("penalty", self.penalty, or_zero=True)
+        check_choice("solver", self.solver, DEFAULT_EPOCHS)
+        check_count("batch_size", self.batch_size)
+        if self.learning_rate is not None:
+            check_positive("learning_rate", self.learning_rate)
+        epochs = DEFAULT_EPOCHS[self.solver] if self.epochs is None else self.epochs
+        check_count("epochs", epochs)
+        design, self.classes_, labels = classification_data(self, X, y)
+        penalties = np.full(design.shape[1], float(self.penalty))
+        if self.fit_intercept:
+            design, penalties = with_ones(design), np.r_[0.0, penalties]
+        # Centring conditions the problem better, but would bend the textbook path of a given rate.
+        origin = np.zeros(design.shape[1])
+        if self.fit_intercept and (self.solver == "newton" or self.learning_rate is None):
+            origin[1:] = design.mean(axis=0)[1:]
+            design -= origin
+        objective = PenalisedCrossEntropy(design, labels, penalties)
+        path, values = (newton if self.solver == "newton" else self._descend)(objective, epochs)
+        for weights in path:
+            weights[:, 0] -= weights @ origin
+        self._store_path(path)
+        self.loss_curve_ = np.array(values)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> FloatArray:
+        """p(k | x), one column per class."""
+        return class_probabilities(self.decision_function(X))
+
+    def _descend(
+        self, objective: PenalisedCrossEntropy, epochs: int
+    ) -> tuple[list[FloatArray], list[float]]:
+        design, stochastic = objective.design, self.solver == "sgd"
+        rate = self.learning_rate or self._safe_rate(objective)
+        optimizer, weights = GradientDescent(rate), np.zeros(objective.shape)
+        gradient = partial(objective.mean_gradient, weights)
+        path, values = [weights.copy()], [objective.value(weights, design @ weights.T)]
+        tolerance = 1e-8 * np.abs(design).max(axis=0)
+        converged = stochastic
+        for epoch in descend(
+            weights,
+            gradient,
+            optimizer,
+            n_rows=len(design),
+            epochs=epochs,
+            batch_size=self.batch_size if stochastic else None,
+            random_state=self.random_state,
+        ):
+            path.append(weights.copy())
+            values.append(objective.value(weights, design @ weights.T))
+            if not values[-1] < 1e12 * values[0]:
+                raise diverged(epoch, rate)
+            if stochastic and self.learning_rate is None:
+                optimizer.learning_rate = rate * (1 - epoch / epochs)
+            if not stochastic and np.all(np.abs(path[-1] - path[-2]) <= rate * tolerance):
+                converged = True
+                break
+        fitted = objective.loss.predict(design @ weights.T)
+        if self.penalty == 0 and np.abs(fitted - objective.targets).max() < 0.5:
+            warn_separable()
+        elif not converged:
+            warnings.warn(
+                f"Gradient descent did not converge in {epochs} epochs. Raise epochs, standardise "
+                "the inputs, or use solver='newton'.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        return path, values
+
+    def _safe_rate(self, objective: PenalisedCrossEntropy) -> float:
+        """One over the greatest curvature that E / N, or one row's term in it, can have."""
+        design = objective.design
+        if self.solver == "sgd":
+            spread = np.sum(design**2, axis=1).max()
+        else:
+            spread = np.linalg.norm(design, 2) ** 2 / len(design)
+        loss_curvature = 0.25 if objective.shape[0] == 1 else 0.5
+        return 1 / (loss_curvature * spread + self.penalty / len(design) or 1.0)

@@ -1,0 +1,39 @@
+"""Polynomial curve fitting (§2.1.1)."""
+
+import numpy as np
+from numpy.polynomial import Legendre, Polynomial, legendre, polyutils
+from numpy.typing import ArrayLike
+from scipy.linalg import qr, solve_triangular
+
+from mlfound_utils.bases import polynomial_basis
+from mlfound_utils.linear.least_squares import solve_least_squares
+from mlfound_utils.validation import as_vector, check_count, check_positive
+
+
+def fit_polynomial(
+    x: ArrayLike, t: ArrayLike, degree: int, penalty: float = 0.0
+) -> Legendre | Polynomial:
+    """The polynomial that minimises ½Σ(y(x_n) − t_n)² + ½·penalty·‖w‖², equation (2.4).
+
+    The result is a ``numpy.polynomial`` series: call it to evaluate it. The penalised weights w
+    are those of 1, x, x², …, namely ``result.convert(kind=Polynomial).coef``.
+    """
+    x, t = as_vector("x", x), as_vector("t", t)
+    if len(x) != len(t):
+        raise ValueError(f"x and t must have the same length; got {len(x)} and {len(t)}.")
+    check_count("degree", degree, minimum=0)
+    check_positive("penalty", penalty, or_zero=True)
+    if penalty > 0:
+        weights = solve_least_squares(polynomial_basis(x, degree), t[:, None], penalty)
+        return Polynomial(weights[:, 0])
+
+    if (distinct := len(np.unique(x))) <= degree:
+        raise ValueError(
+            f"degree {degree} needs {degree + 1} distinct values of x, and there are {distinct}. "
+            "Lower the degree or add a penalty."
+        )
+    # Powers of x are nearly parallel; Legendre polynomials on the range of x are nearly orthogonal.
+    domain = [x.min(), x.max()] if distinct > 1 else [-1.0, 1.0]
+    design = legendre.legvander(polyutils.mapdomain(x, domain, [-1.0, 1.0]), degree)
+    orthonormal, triangle = qr(design, mode="economic")
+    return Legendre(solve_triangular(triangle, orthonormal.T @ t), domain=domain)

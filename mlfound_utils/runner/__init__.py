@@ -1,0 +1,1 @@
+"""The ``mlfound`` command. It knows notebooks as files, and no mathematics."""
