@@ -1,6 +1,7 @@
 PYTHON ?= python3
 # `make run VENV=` uses the active environment as it is, and installs nothing.
 VENV ?= .venv
+JOBS ?= auto
 
 ifeq ($(VENV),)
 PY := $(PYTHON)
@@ -11,7 +12,7 @@ endif
 
 # Parallel notebooks and tests slow each other down unless each has one BLAS thread.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
-PYTEST := $(ONE_THREAD) $(PY) -m pytest -q -n auto
+PYTEST := $(ONE_THREAD) $(PY) -m pytest -q -n $(JOBS)
 
 .PHONY: run test lint test-package test-notebooks lab refresh
 

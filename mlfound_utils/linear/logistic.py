@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from mlfound_utils.arrays import FloatArray, Seed, with_ones
+from mlfound_utils.arrays import FloatArray, Seed, centre, with_ones
 from mlfound_utils.linear.base import LinearClassifier
 from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton, warn_separable
 from mlfound_utils.losses import class_probabilities
@@ -64,13 +64,12 @@ class LogisticRegression(LinearClassifier):
         check_count("epochs", epochs)
         design, self.classes_, labels = classification_data(self, X, y)
         penalties = np.full(design.shape[1], float(self.penalty))
-        if self.fit_intercept:
-            design, penalties = with_ones(design), np.r_[0.0, penalties]
         # Centring conditions the problem better, but would bend the textbook path of a given rate.
         origin = np.zeros(design.shape[1])
         if self.fit_intercept and (self.solver == "newton" or self.learning_rate is None):
-            origin[1:] = design.mean(axis=0)[1:]
-            design -= origin
+            design, origin = centre(design)
+        if self.fit_intercept:
+            design, penalties, origin = with_ones(design), np.r_[0.0, penalties], np.r_[0.0, origin]
         objective = PenalisedCrossEntropy(design, labels, penalties)
         path, values = (newton if self.solver == "newton" else self._descend)(objective, epochs)
         for weights in path:

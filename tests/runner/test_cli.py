@@ -1,0 +1,141 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from mlfound_utils.runner.cli import main
+
+COMMAND = [sys.executable, "-m", "mlfound_utils", "run"]
+PARAMETERS = "size = 2\nrate = 0.5\nfast = True\nwidths = [1, 2]\nlabel = 'a'"
+CLAIM = "print('✓' if size == 2 else '✗', 'the size is two')"
+FIGURE = """
+import matplotlib.pyplot as plt
+from mlfound_utils.display import slider
+def draw(slope=1):
+    return plt.subplots()[1].axline((0, 0), slope=slope).figure
+slider(draw, slope=range(3))
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def invoke(*arguments):
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+
+    return invoke
+
+
+def test_list_shows_notebooks_and_parameters():
+    listing = CliRunner().invoke(main, ["list"]).output
+    assert "polynomialcurvefitting\n    seed = 0\n    n_points = 20" in listing
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["perceptrom"], "perceptron"),
+        (["-p", "sise", "1"], "fast, label, rate, size, widths"),
+        (["-p", "size", "1.5"], "size of lesson must be a whole number"),
+        (["-p", "rate", "nan"], "a finite number"),
+        (["-p", "fast", "maybe"], "true or false"),
+        (["-p", "widths", "[1, x]"], "a list, each item a whole number"),
+        (["-p", "size", "3", "--in-place"], "takes no parameters"),
+        (["--out", "."], "would replace"),
+        (["--out", "notes.txt/results"], "Cannot write"),
+        (["notes.txt"], "Cannot read"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_runs(
+    arguments, message, write_notebook, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.txt").write_text("not a notebook")
+    lesson = write_notebook("lesson", PARAMETERS, "open('ran', 'w')")
+    result = CliRunner().invoke(main, ["run", str(lesson), *arguments])
+    assert result.exit_code == 2
+    assert message in result.output
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["lesson.ipynb", "notes.txt"]
+
+
+def test_parameters_arrive_typed_and_a_claim_they_break_is_only_reported(
+    run, write_notebook, tmp_path
+):
+    lesson = write_notebook(
+        "lesson", PARAMETERS, "print([rate, fast, widths, label])", CLAIM, FIGURE
+    )
+    values = {"size": 3, "rate": "-1e-3", "fast": "false", "widths": "[4,5]", "label": "07 é"}
+    settings = [word for item in values.items() for word in ("-p", *item)]
+    result = run(lesson, *settings, "--out", "{odd} folder")
+    assert result.returncode == 0
+    assert "0/1" in result.stdout
+    assert "lesson: ✗ the size is two" in result.stdout
+    out = tmp_path / "{odd} folder"
+    assert "[-0.001, False, [4, 5], '07 é']" in (out / "lesson.ipynb").read_text(encoding="utf-8")
+    assert (out / "lesson-figures" / "figure-01.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("1 / 0", "bad failed in code cell 2:\n    1 / 0\n  ZeroDivisionError"),
+        ("import sys; sys.exit(0)", "bad failed in code cell 2"),
+        ("import os; os._exit(1)", "bad failed in code cell 2"),
+        ("print('✗ a false claim')", "bad: ✗ a false claim"),
+    ],
+)
+def test_a_failure_is_named_and_harms_nothing_else(source, message, run, write_notebook, tmp_path):
+    bad = write_notebook("bad", PARAMETERS, source, "pass")
+    earlier = write_notebook("build/bad", "earlier = True")
+    before = earlier.read_bytes()
+    result = run(bad, write_notebook("good", PARAMETERS, CLAIM), "-j", 1)
+    assert result.returncode == 1
+    assert message in result.stdout
+    assert earlier.read_bytes() == before
+    assert "✓ the size is two" in (tmp_path / "build/good.ipynb").read_text(encoding="utf-8")
+
+
+def test_refreshing_twice_changes_no_byte(run, write_notebook):
+    lesson = write_notebook("lesson", PARAMETERS, "print(1, flush=True); print(2)", FIGURE)
+    assert run(lesson, "--in-place").returncode == 0
+    first = lesson.read_bytes()
+    assert run(lesson, "--in-place").returncode == 0
+    assert lesson.read_bytes() == first
+    assert b"image/png" in first
+    assert b"widget" not in first
+
+
+def test_a_kernel_registered_by_the_user_does_not_win(run, write_notebook, tmp_path, monkeypatch):
+    spec = tmp_path / "jupyter/kernels/python3/kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": ["false"], "display_name": "mine", "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    assert run(write_notebook("lesson", PARAMETERS)).returncode == 0
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_the_sources_and_no_kernel(interruption, write_notebook, tmp_path):
+    wait = "import os, time; open(f'{os.getpid()}.pid', 'w').close(); time.sleep(600)"
+    lessons = [write_notebook(name, PARAMETERS, wait) for name in "abc"]
+    before = [lesson.read_bytes() for lesson in lessons]
+    process = subprocess.Popen(
+        [*COMMAND, *lessons, "-j", "2", "--in-place"],
+        cwd=tmp_path,
+        # A test run in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        deadline = time.monotonic() + 120
+        while len(list(tmp_path.glob("*.pid"))) < 2 and time.monotonic() < deadline:
+            time.sleep(0.1)
+        process.send_signal(interruption)
+        assert process.wait(timeout=60) == 130
+    finally:
+        process.kill()
+    assert [psutil.pid_exists(int(path.stem)) for path in tmp_path.glob("*.pid")] == [False] * 2
+    assert [lesson.read_bytes() for lesson in lessons] == before
