@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlfound_utils.arrays import FloatArray, IndexArray, Seed
-from mlfound_utils.validation import check_count, check_positive
+from mlfound_utils.validation import check_count, check_fraction, check_positive
 
 __all__ = ["Adam", "DivergenceError", "GradientDescent", "Momentum", "descend"]
 
@@ -43,9 +43,7 @@ class Momentum(GradientDescent):
 
     def __init__(self, learning_rate: float, momentum: float = 0.9) -> None:
         super().__init__(learning_rate)
-        check_positive("momentum", momentum, or_zero=True)
-        if momentum >= 1:
-            raise ValueError(f"momentum must be below 1; got {momentum!r}.")
+        check_fraction("momentum", momentum, or_zero=True)
         self.momentum = momentum
         self._velocity: FloatArray | float = 0.0
 

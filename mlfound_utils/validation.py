@@ -19,6 +19,12 @@ def check_positive(name: str, value: Any, *, or_zero: bool = False) -> None:
         raise ValueError(f"{name} must be a finite number, {bound}; got {value!r}.")
 
 
+def check_fraction(name: str, value: Any, *, or_zero: bool = False) -> None:
+    check_positive(name, value, or_zero=or_zero)
+    if value >= 1:
+        raise ValueError(f"{name} must be below 1; got {value!r}.")
+
+
 def check_count(name: str, value: Any, *, minimum: int = 1) -> None:
     if not (isinstance(value, Integral) and int(value) >= minimum):
         raise ValueError(f"{name} must be a whole number, at least {minimum}; got {value!r}.")

@@ -1,0 +1,163 @@
+"""The Bayesian network for regression, by the Laplace approximation (§3.4)."""
+
+import warnings
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import StandardScaler
+
+from mlfound_utils.arrays import FloatArray, Seed
+from mlfound_utils.neural.activations import Activation
+from mlfound_utils.neural.network import Network, layer_widths
+from mlfound_utils.neural.posterior_mode import ModeSearch
+from mlfound_utils.neural.second_order import squared_error_hessian
+from mlfound_utils.validation import (
+    check_choice,
+    check_count,
+    check_positive,
+    new_inputs,
+    regression_data,
+)
+
+MAX_PARAMETERS = 5000
+
+
+class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
+    """The model t ~ N(y(x, w), β⁻¹) with the prior w ~ N(0, α⁻¹I) on all parameters.
+
+    The posterior is approximated by N(``network_.parameters``, ``covariance_``), where the inverse
+    covariance is αI + βH of (3.72) and ``hessian`` is ``"gauss-newton"`` or ``"exact"``. A network
+    may have 5000 parameters at most. ``log_evidence_`` counts this one mode, not its mirror images.
+
+    A precision left at ``None`` follows MacKay's evidence updates, with the Gauss–Newton Hessian;
+    the values used are ``prior_precision_`` and ``noise_precision_``. With ``standardize``, the
+    network and α concern standardised inputs and targets; β, the evidence and the predictions are
+    in the target's units. ``loss_curve_`` is the mean of ½(y − t)² at the start and at each step.
+    """
+
+    def __init__(
+        self,
+        *,
+        hidden_widths: Sequence[int] = (10,),
+        activation: str | Activation = "tanh",
+        prior_precision: float | None = None,
+        noise_precision: float | None = None,
+        hessian: str = "gauss-newton",
+        standardize: bool = True,
+        epochs: int = 1000,
+        progress: bool | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.hidden_widths = hidden_widths
+        self.activation = activation
+        self.prior_precision = prior_precision
+        self.noise_precision = noise_precision
+        self.hessian = hessian
+        self.standardize = standardize
+        self.epochs = epochs
+        self.progress = progress
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        check_choice("hessian", self.hessian, ("gauss-newton", "exact"))
+        check_count("epochs", self.epochs)
+        for name in ("prior_precision", "noise_precision"):
+            if getattr(self, name) is not None:
+                check_positive(name, getattr(self, name))
+        inputs, t = regression_data(self, X, y)
+        widths = layer_widths(inputs.shape[1], self.hidden_widths, 1)
+        self.network_ = Network(widths, self.activation, random_state=self.random_state)
+        if (size := len(self.network_.parameters)) > MAX_PARAMETERS:
+            raise ValueError(
+                f"The network has {size} parameters, and the limit for its full covariance is "
+                f"{MAX_PARAMETERS}. Lower hidden_widths, or use fewer features."
+            )
+        self._scaler = StandardScaler(with_mean=self.standardize, with_std=self.standardize)
+        self._scaler.set_output(transform="default")
+        self._offset = float(t.mean()) if self.standardize else 0.0
+        self._unit = float(t.std() or 1.0) if self.standardize else 1.0
+        search = ModeSearch(
+            self.network_,
+            self._scaler.fit_transform(inputs),
+            (t - self._offset) / self._unit,
+            self.prior_precision,
+            self.noise_precision and self.noise_precision * self._unit**2,
+        )
+        if not search.run(self.epochs, self.progress):
+            warnings.warn(
+                f"The posterior mode was not reached in {self.epochs} steps. Raise epochs, or fix "
+                "prior_precision and noise_precision.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        self._approximate_posterior(search)
+        return self
+
+    def predict(
+        self, X: ArrayLike, return_std: bool = False, *, include_noise: bool = True
+    ) -> FloatArray | tuple[FloatArray, FloatArray]:
+        """The predictive mean and, if asked, the standard deviation (3.76) of a new target.
+
+        ``include_noise=False`` gives the standard deviation of the function instead.
+        """
+        inputs = self._standardised(X)
+        mean = self._offset + self._unit * self.network_(inputs)[:, 0]
+        if not return_std:
+            return mean
+        spread = self._unit * self.network_.jacobian(inputs)[:, 0] @ self._covariance_root
+        return mean, np.sqrt(np.sum(spread**2, axis=1) + include_noise / self.noise_precision_)
+
+    def sample(
+        self,
+        X: ArrayLike,
+        n_samples: int = 1,
+        *,
+        linearized: bool = True,
+        random_state: Seed = None,
+    ) -> FloatArray:
+        """Functions at ``X``, one in each row, for weights drawn from the Laplace posterior.
+
+        The weights go through the linearisation (3.75), or else through the network itself.
+        """
+        check_count("n_samples", n_samples)
+        inputs, network = self._standardised(X), deepcopy(self.network_)
+        shape = (n_samples, len(network.parameters))
+        steps = np.random.default_rng(random_state).standard_normal(shape) @ self._covariance_root
+        if linearized:
+            draws = network(inputs).T + steps @ network.jacobian(inputs)[:, 0].T
+        else:
+            draws = np.empty((n_samples, len(inputs)))
+            for draw, step in zip(draws, steps):
+                network.parameters = self.network_.parameters + step
+                draw[:] = network(inputs)[:, 0]
+        return self._offset + self._unit * draws
+
+    def _standardised(self, X: ArrayLike) -> FloatArray:
+        inputs = new_inputs(self, X)
+        return self._scaler.transform(inputs)
+
+    def _approximate_posterior(self, search: ModeSearch) -> None:
+        alpha, beta, n_rows = search.alpha, search.beta, len(search.t)
+        if self.hessian == "exact":
+            hessian = squared_error_hessian(self.network_, search.inputs, search.t)
+            curvatures, directions = np.linalg.eigh(hessian)
+        else:
+            curvatures, directions, _ = search.linearise()
+        precisions = alpha + beta * curvatures
+        if precisions.min() <= 0:
+            raise ValueError(
+                "The exact Hessian is not positive definite where training ended, so that is no "
+                "mode. Raise epochs or prior_precision, or use hessian='gauss-newton'."
+            )
+        self._covariance_root = directions / np.sqrt(precisions) @ directions.T
+        self.covariance_ = self._covariance_root @ self._covariance_root
+        self.prior_precision_, self.noise_precision_ = alpha, beta / self._unit**2
+        self.effective_parameters_ = float(np.sum(1 - alpha / precisions))
+        self.loss_curve_ = np.array(search.losses) * self._unit**2
+        fit = n_rows / 2 * np.log(self.noise_precision_ / (2 * np.pi)) - search.energy()
+        self.log_evidence_ = float(fit - np.log(precisions / alpha).sum() / 2)

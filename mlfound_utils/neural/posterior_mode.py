@@ -1,0 +1,97 @@
+"""Finding a mode of a network's posterior (3.71), and the precisions that the evidence favours."""
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from mlfound_utils.arrays import FloatArray
+from mlfound_utils.neural.network import Network
+
+BLOCK_ROWS = 2048
+
+
+class ModeSearch:
+    """Levenberg–Marquardt steps on a network, alternating with updates of α and β.
+
+    A precision that is given stays fixed.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        inputs: FloatArray,
+        t: FloatArray,
+        alpha: float | None,
+        beta: float | None,
+    ) -> None:
+        self.network, self.inputs, self.t = network, inputs, t
+        self._learns_alpha, self._learns_beta = alpha is None, beta is None
+        self._variance = float(t.var()) or 1.0
+        self.alpha = alpha or 0.3 / max(1.0, float(np.mean(t**2)))
+        self.beta = beta or 10 / self._variance
+        self._damping = self.beta
+        self.losses = [self._squared_error() / (2 * len(t))]
+
+    def run(self, steps: int, progress: bool | None) -> bool:
+        """Search for ``steps`` at most, and say whether that was enough."""
+        size = len(self.network.parameters)
+        if progress is None:
+            progress = steps * size**2 * (len(self.t) + 10 * size) > 1e11
+        for _ in tqdm(range(steps), unit="step", disable=not progress):
+            curvatures, directions, error_gradient = self.linearise()
+            gain = self._descend(curvatures, directions, error_gradient)
+            self.losses.append(self._squared_error() / (2 * len(self.t)))
+            if max(gain, self._update_precisions(curvatures) ** 2) < 1e-9:
+                return True
+        return False
+
+    def energy(self) -> float:
+        """Minus the log posterior (3.71), up to a constant."""
+        w = self.network.parameters
+        return float(self.beta * self._squared_error() + self.alpha * w @ w) / 2
+
+    def linearise(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """Eigenvalues and eigenvectors of the Gauss–Newton matrix JᵀJ, and the gradient Jᵀr."""
+        size = len(self.network.parameters)
+        gram, gradient = np.zeros((size, size)), np.zeros(size)
+        for start in range(0, len(self.t), BLOCK_ROWS):
+            block, t = self.inputs[start : start + BLOCK_ROWS], self.t[start : start + BLOCK_ROWS]
+            jacobian = self.network.jacobian(block)[:, 0]
+            gram += jacobian.T @ jacobian
+            gradient += (self.network(block)[:, 0] - t) @ jacobian
+        curvatures, directions = np.linalg.eigh(gram)
+        return curvatures.clip(min=0), directions, gradient
+
+    def _descend(
+        self, curvatures: FloatArray, directions: FloatArray, error_gradient: FloatArray
+    ) -> float:
+        """Take one step, damped until it lowers the energy, and return the fall."""
+        w, before = self.network.parameters, self.energy()
+        start = w.copy()
+        gradient = (self.beta * error_gradient + self.alpha * w) @ directions
+        for _ in range(20):
+            step = gradient / (self.alpha + self.beta * curvatures + self._damping)
+            w[:] = start - directions @ step
+            gain = before - self.energy()
+            if gain > 0:
+                # Nielsen's rule: damp less the better the quadratic model predicted the fall.
+                agreement = min(2 * gain / float(step @ (gradient + self._damping * step)), 1.0)
+                self._damping *= max(1 / 3, 1 - (2 * agreement - 1) ** 3)
+                return gain
+            self._damping = 4 * max(self._damping, 1e-3 * self.alpha)
+        w[:], self._damping = start, self.beta
+        return 0.0
+
+    def _update_precisions(self, curvatures: FloatArray) -> float:
+        """MacKay's α = γ/‖w‖² and β = (N − γ)/‖r‖²; returns the greatest relative change."""
+        before, w = np.array([self.alpha, self.beta]), self.network.parameters
+        gamma = float(np.sum(self.beta * curvatures / (self.alpha + self.beta * curvatures)))
+        # The caps matter only for pure noise, where α has no limit, and an exact fit, for β.
+        if self._learns_alpha:
+            self.alpha = gamma / max(float(w @ w), 1e-8 * gamma * min(1.0, self._variance))
+        if self._learns_beta:
+            spare = max(len(self.t) - gamma, 1e-3)
+            self.beta = spare / max(self._squared_error(), 1e-10 * spare * self._variance)
+        return float(np.abs([self.alpha, self.beta] / before - 1).max())
+
+    def _squared_error(self) -> float:
+        return float(np.sum((self.network.forward(self.inputs).outputs[:, 0] - self.t) ** 2))
