@@ -1,0 +1,77 @@
+"""Sample sizes that suffice, and deviations that are not exceeded, with probability 1 − δ.
+
+Losses lie in [0, 1]. A bound is returned as the theorem gives it, even where it exceeds 1.
+"""
+
+from math import ceil, comb, exp, log, sqrt
+
+from mlfound_utils.validation import check_count, check_fraction, check_positive
+
+
+def realizable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
+    """⌈ln(|H|/δ) / ε⌉ of (1.21): ERM has risk ε at most, if some hypothesis has none."""
+    check_fraction("epsilon", epsilon)
+    return ceil(_log_union(n_hypotheses, delta) / epsilon)
+
+
+def uniform_convergence_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
+    """⌈ln(2|H|/δ) / 2ε²⌉ of (1.44): every training error is within ε of its risk."""
+    check_fraction("epsilon", epsilon)
+    return ceil((log(2) + _log_union(n_hypotheses, delta)) / (2 * epsilon**2))
+
+
+def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
+    """⌈2 ln(2|H|/δ) / ε²⌉ of (1.45): ERM is within ε of the best risk in the class."""
+    check_fraction("epsilon", epsilon)
+    return uniform_convergence_sample_size(n_hypotheses, epsilon / 2, delta)
+
+
+def threshold_sample_size(epsilon: float, delta: float) -> int:
+    """⌈ln(2/δ) / ε⌉ of Lemma 1.4.1: ERM learns a threshold to risk ε."""
+    return realizable_sample_size(2, epsilon, delta)
+
+
+def hoeffding_bound(n_samples: int, epsilon: float) -> float:
+    """2 exp(−2Nε²): the most probability with which a mean is further than ε from its own."""
+    check_count("n_samples", n_samples)
+    check_positive("epsilon", epsilon, or_zero=True)
+    return 2 * exp(-2 * n_samples * epsilon**2)
+
+
+def finite_class_deviation(n_hypotheses: int, n_samples: int, delta: float) -> float:
+    """√(ln(2|H|/δ) / 2N), a bound on |risk − training error| throughout a finite class."""
+    check_count("n_samples", n_samples)
+    return sqrt((log(2) + _log_union(n_hypotheses, delta)) / (2 * n_samples))
+
+
+def sauer_bound(vc_dimension: int, n_samples: int) -> int:
+    """Σ_{i ≤ d} C(N, i) of Lemma 1.4.4: the most labellings of N points."""
+    check_count("vc_dimension", vc_dimension, minimum=0)
+    check_count("n_samples", n_samples, minimum=0)
+    if vc_dimension >= n_samples:
+        return 2 ** int(n_samples)
+    return sum(comb(n_samples, size) for size in range(vc_dimension + 1))
+
+
+def vc_deviation(vc_dimension: int, n_samples: int, delta: float) -> float:
+    """(4 + √ln τ(2N)) / (δ√(2N)) of (1.80), with Sauer's bound for the growth function τ."""
+    check_count("n_samples", n_samples)
+    check_fraction("delta", delta)
+    growth = sauer_bound(vc_dimension, 2 * n_samples)
+    return (4 + sqrt(log(growth))) / (delta * sqrt(2 * n_samples))
+
+
+def rademacher_deviation(complexity: float, n_samples: int, delta: float) -> float:
+    """R + 3√(ln(2/δ) / 2N), a bound on risk − training error throughout a class.
+
+    R is ``rademacher_complexity`` on the sample (Mohri, Rostamizadeh and Talwalkar, Theorem 3.5).
+    """
+    check_positive("complexity", complexity, or_zero=True)
+    return complexity + 3 * finite_class_deviation(1, n_samples, delta)
+
+
+def _log_union(n_hypotheses: int, delta: float) -> float:
+    check_count("n_hypotheses", n_hypotheses)
+    check_fraction("delta", delta)
+    # Separate logarithms, since |H| may be too large for a float.
+    return log(n_hypotheses) - log(delta)

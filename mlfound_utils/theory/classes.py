@@ -1,0 +1,136 @@
+"""The hypothesis classes of chapter 1."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linprog
+
+from mlfound_utils.arrays import FloatArray, IndexArray, centre, nonzero, with_ones
+from mlfound_utils.theory.hypotheses import (
+    Hypothesis,
+    HypothesisClass,
+    agrees,
+    as_points,
+    labelled_points,
+)
+from mlfound_utils.validation import as_vector
+
+
+@dataclass(frozen=True)
+class Threshold:
+    cut: float
+
+    def __call__(self, X: ArrayLike) -> IndexArray:
+        return (as_vector("X", X) < self.cut).astype(np.intp)
+
+
+@dataclass(frozen=True)
+class Box:
+    low: FloatArray | float
+    high: FloatArray | float
+
+    def __call__(self, X: ArrayLike) -> IndexArray:
+        rows = _rows(X)
+        return np.asarray(((self.low <= rows) & (rows <= self.high)).all(axis=1), dtype=np.intp)
+
+
+@dataclass(frozen=True)
+class Halfspace:
+    weights: FloatArray
+    bias: float
+
+    def __call__(self, X: ArrayLike) -> IndexArray:
+        return (_rows(X) @ self.weights + self.bias > 0).astype(np.intp)
+
+
+class _WithExactERM(HypothesisClass):
+    def witness(self, X: ArrayLike, y: ArrayLike) -> Hypothesis | None:
+        """The result of ``erm``, if it makes no mistake."""
+        best = self.erm(X, y)
+        return best if agrees(best, *labelled_points(X, y)) else None
+
+
+class FiniteClass(_WithExactERM):
+    """The given functions, each from points to labels."""
+
+    def __init__(self, hypotheses: Iterable[Hypothesis]) -> None:
+        self.hypotheses = list(hypotheses)
+        if not self.hypotheses or not all(map(callable, self.hypotheses)):
+            raise ValueError("hypotheses must hold functions, and one at least.")
+
+    def __len__(self) -> int:
+        return len(self.hypotheses)
+
+    def erm(self, X: ArrayLike, y: ArrayLike) -> Hypothesis:
+        """The first hypothesis with the fewest mistakes."""
+        points, labels = labelled_points(X, y)
+        return min(self.hypotheses, key=lambda h: np.count_nonzero(np.ravel(h(points)) != labels))
+
+
+class Thresholds(_WithExactERM):
+    """1[x < cut] on the line."""
+
+    def erm(self, X: ArrayLike, y: ArrayLike) -> Threshold:
+        """The lowest best ``cut``: midway between two points, or infinite beyond them all."""
+        values, gains = _running_gains(X, y)
+        count = int(gains.argmax())
+        if count in (0, len(values)):
+            return Threshold(np.inf if count else -np.inf)
+        below, above = values[count - 1 : count + 1]
+        # Between neighbouring floats, the midpoint may round down onto the lower one.
+        return Threshold(float(max(below / 2 + above / 2, np.nextafter(below, above))))
+
+
+class Intervals(_WithExactERM):
+    """1[low ≤ x ≤ high] on the line. The empty interval has ``low > high``."""
+
+    def erm(self, X: ArrayLike, y: ArrayLike) -> Box:
+        """A best interval, with its ends on points of the sample."""
+        values, gains = _running_gains(X, y)
+        end = int((gains - np.minimum.accumulate(gains)).argmax())
+        if end == 0:
+            return Box(np.inf, -np.inf)
+        return Box(float(values[gains[:end].argmin()]), float(values[end - 1]))
+
+
+class Rectangles(HypothesisClass):
+    """1[low ≤ x ≤ high] in every coordinate: boxes with sides along the axes."""
+
+    def witness(self, X: ArrayLike, y: ArrayLike) -> Box | None:
+        """The smallest box around the points labelled 1, unless it holds another."""
+        points, labels = labelled_points(X, y)
+        inside = _rows(points)[labels == 1]
+        box = Box(inside.min(axis=0, initial=np.inf), inside.max(axis=0, initial=-np.inf))
+        return box if agrees(box, points, labels) else None
+
+
+class Halfspaces(HypothesisClass):
+    """1[weights · x + bias > 0]."""
+
+    def witness(self, X: ArrayLike, y: ArrayLike) -> Halfspace | None:
+        """A separating plane, by linear programming."""
+        points, labels = labelled_points(X, y)
+        centred, mean = centre(_rows(points))
+        scale = nonzero(centred.std(axis=0))
+        signed = (2 * labels - 1)[:, None] * with_ones(centred / scale)
+        free = np.zeros(signed.shape[1])
+        solution = linprog(free, -signed, -np.ones(len(signed)), bounds=(None, None)).x
+        if solution is None:
+            return None
+        weights = solution[1:] / scale
+        plane = Halfspace(weights, float(solution[0] - weights @ mean))
+        return plane if agrees(plane, points, labels) else None
+
+
+def _rows(X: ArrayLike) -> FloatArray:
+    points = as_points(X)
+    return points.reshape(len(points), -1)
+
+
+def _running_gains(X: ArrayLike, y: ArrayLike) -> tuple[FloatArray, FloatArray]:
+    """The distinct points in order, and the mistakes saved by labelling the first k of them 1."""
+    points, labels = labelled_points(X, y)
+    values, places = np.unique(as_vector("X", points), return_inverse=True)
+    return values, np.r_[0, np.bincount(places, 2 * labels - 1).cumsum()]
