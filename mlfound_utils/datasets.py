@@ -12,7 +12,7 @@ from mlfound_utils.arrays import FloatArray, IndexArray, Seed
 from mlfound_utils.resources import DATA
 from mlfound_utils.validation import check_choice, check_count, check_positive
 
-__all__ = ["load_nist", "noisy_sine", "sine", "split_digits"]
+__all__ = ["load_mauna_loa", "load_nist", "noisy_sine", "sine", "split_digits"]
 
 
 class Split(NamedTuple):
@@ -65,3 +65,9 @@ def load_nist(name: str) -> tuple[FloatArray, FloatArray, FloatArray]:
     check_choice("name", name, certified)
     table = np.loadtxt(DATA / f"nist_{name}.csv", delimiter=",", skiprows=1)
     return table[:, :-1], table[:, -1], np.array(certified[name])
+
+
+def load_mauna_loa() -> tuple[FloatArray, FloatArray]:
+    """Dates in years ``(521, 1)``, and the monthly mean CO₂ at Mauna Loa in ppm, 1958–2001."""
+    year, month, co2 = np.loadtxt(DATA / "mauna_loa_monthly.csv", delimiter=",", skiprows=1).T
+    return (year + (month - 1) / 12)[:, None], co2

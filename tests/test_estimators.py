@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mlfound_utils import linear
+from mlfound_utils import kernels, linear, neural
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -25,6 +25,14 @@ MODELS = [
     (linear.LogisticRegression(solver="gd", epochs=200), "penalty", [0.1, 1.0]),
     (linear.LogisticRegression(solver="sgd", epochs=5), "penalty", [0.1, 1.0]),
     (linear.BayesianLogisticRegression(), "prior_precision", [0.1, 1.0]),
+    (neural.MLPRegressor(epochs=20, learning_rate=0.01, random_state=0), "weight_decay", [0, 1e-3]),
+    (neural.MLPClassifier(epochs=20, learning_rate=0.01, random_state=0), "dropout", [0.0, 0.2]),
+    (neural.BayesianMLPRegressor(hidden_widths=(3,), epochs=40), "prior_precision", [None, 1.0]),
+    (kernels.KernelRidge(), "penalty", [0.1, 1.0]),
+    (kernels.KernelRidge(kernels.NTK()), "kernel__hidden_layers", [1, 2]),
+    (kernels.SVM(), "C", [0.1, 1.0]),
+    (kernels.SVM(kernels.RBF()), "kernel__length_scale", [1.0, 3.0]),
+    (kernels.GaussianProcessRegressor(), "noise_variance", [0.1, 1.0]),
 ]
 ESTIMATORS = [model for model, _, _ in MODELS]
 
@@ -53,7 +61,7 @@ def test_a_grid_search_over_a_pipeline_finds_a_good_model(model, setting, values
 @pytest.mark.parametrize(("model", "setting", "values"), MODELS, ids=str)
 @pytest.mark.parametrize("impossible", [-1, np.nan, "many"])
 def test_an_impossible_setting_is_named(model, setting, values, impossible, rng):
-    with pytest.raises(ValueError, match=setting):
+    with pytest.raises(ValueError, match=setting.split("__")[-1]):
         clone(model).set_params(**{setting: impossible}).fit(*easy_problem(model, rng))
 
 

@@ -17,14 +17,14 @@ class Rays(theory.HypothesisClass):
 
     def witness(self, X, y):
         start = X[y == 1].min(initial=np.inf)
-        return (lambda x: x >= start) if np.array_equal(X >= start, y) else None
+        return (lambda x: x >= start) if np.array_equal(y, start <= X) else None
 
 
 @given(samples)
 def test_erm_equals_brute_force_with_repeated_points(sample):
     (x, y), cuts = np.transpose(sample), np.arange(-0.5, 7)
     thresholds = [lambda x, cut=cut: x < cut for cut in cuts]
-    intervals = [lambda x, a=a, b=b: (x > a) & (x < b) for a, b in product(cuts, cuts)]
+    intervals = [lambda x, lo=lo, hi=hi: (x > lo) & (x < hi) for lo, hi in product(cuts, cuts)]
     for family, members in [(theory.Thresholds(), thresholds), (theory.Intervals(), intervals)]:
         fewest = min(np.sum(member(x) != y) for member in members)
         assert np.sum(family.erm(x, y)(x) != y) == fewest

@@ -1,0 +1,90 @@
+"""How an infinitely wide network learns (§4.4.4), in closed form."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import check_array, check_consistent_length
+
+from mlfound_utils.arrays import EPSILON, FloatArray
+from mlfound_utils.kernels.gram import as_rows
+from mlfound_utils.kernels.infinite_width import NNGP, NTK
+from mlfound_utils.neural import Network
+from mlfound_utils.validation import check_positive
+
+
+class InfiniteNetwork:
+    """An infinitely wide network that descends the mean of ½‖f(x) − y‖² over N examples.
+
+    With an ``NTK`` all its layers learn, and with an ``NNGP`` only the last. From the initial
+    function f₀ it reaches f = f₀ + A(y − f₀(X)), where A = k(·, X) G⁻¹(I − exp(−G·time/N)) and
+    G = K + penalty·I, whose ``eigenvalues`` (largest first) belong to the columns of ``modes``.
+
+    ``time`` is the learning rate times the number of steps. ``learning_rate=0`` is gradient flow;
+    any other value gives the result of those discrete steps exactly.
+    """
+
+    def __init__(
+        self,
+        kernel: NTK | NNGP,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        penalty: float = 0.0,
+        learning_rate: float = 0.0,
+    ) -> None:
+        if not isinstance(kernel, NTK | NNGP):
+            raise ValueError(f"kernel must be an NTK or an NNGP; got {kernel!r}.")
+        check_positive("penalty", penalty, or_zero=True)
+        check_positive("learning_rate", learning_rate, or_zero=True)
+        self.kernel, self.penalty, self.learning_rate = clone(kernel), penalty, learning_rate
+        self.X = as_rows("X", X).copy()
+        self.y = check_array(y, dtype=np.float64, ensure_2d=False, copy=True, input_name="y")
+        check_consistent_length(self.X, self.y)
+        eigenvalues, modes = np.linalg.eigh(kernel(self.X))
+        self.eigenvalues, self.modes = eigenvalues[::-1].clip(min=0) + penalty, modes[:, ::-1]
+        if learning_rate * self.eigenvalues[0] >= 2 * len(self.X):
+            limit = 2 * len(self.X) / self.eigenvalues[0]
+            raise ValueError(f"Training diverges unless learning_rate is below {limit:.4g}.")
+
+    def mean(self, X: ArrayLike, time: float = np.inf) -> FloatArray:
+        """The prediction Ay, averaged over initialisations."""
+        return self._influence(X, time) @ self.y
+
+    def covariance(self, X: ArrayLike, time: float = np.inf) -> FloatArray:
+        """The covariance of each output over initialisations.
+
+        With an ``NNGP`` the penalty also counts as noise in the targets, so that the limit is the
+        posterior of the Gaussian process.
+        """
+        A, prior = self._influence(X, time), NNGP(**self.kernel.get_params())
+        shared = A @ prior(self.X, X)
+        covariance = prior(X) + A @ prior(self.X) @ A.T - shared - shared.T
+        return covariance + isinstance(self.kernel, NNGP) * self.penalty * A @ A.T
+
+    def predict_from(self, network: Network, X: ArrayLike, time: float = np.inf) -> FloatArray:
+        """The prediction that starts from the function f₀ of this finite, untrained network."""
+        if network.widths[-1] != self.y[0].size:
+            raise ValueError(
+                f"The network has {network.widths[-1]} outputs, and y {self.y[0].size}."
+            )
+        shape = (-1, *self.y.shape[1:])
+        residuals = self.y - network(self.X).reshape(shape)
+        return network(as_rows("X", X)).reshape(shape) + self._influence(X, time) @ residuals
+
+    def _influence(self, X: ArrayLike, time: float) -> FloatArray:
+        # Repeated inputs give modes with no eigenvalue, which never move.
+        moving = self.eigenvalues > len(self.X) * EPSILON * self.eigenvalues[0]
+        eigenvalues, modes = self.eigenvalues[moving], self.modes[:, moving]
+        gains = self._share_learnt(eigenvalues / len(self.X), time) / eigenvalues
+        return self.kernel(X, self.X) @ modes * gains @ modes.T
+
+    def _share_learnt(self, rates: FloatArray, time: float) -> FloatArray:
+        if time == np.inf:
+            return np.ones_like(rates)
+        check_positive("time", time, or_zero=True)
+        if self.learning_rate == 0:
+            return -np.expm1(-rates * time)
+        steps = time / self.learning_rate
+        if abs(steps - round(steps)) > 1e-6:
+            raise ValueError(f"time must be a whole number of steps of {self.learning_rate:g}.")
+        return 1 - (1 - self.learning_rate * rates) ** round(steps)

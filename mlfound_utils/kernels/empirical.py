@@ -1,0 +1,28 @@
+"""The neural tangent kernel of a finite network (§4.4.1–4.4.2)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlfound_utils.arrays import FloatArray
+from mlfound_utils.kernels.gram import check_size
+from mlfound_utils.neural import Network
+
+
+def empirical_ntk(network: Network, X: ArrayLike, Y: ArrayLike | None = None) -> FloatArray:
+    """Σ_p ∂f(x)/∂θ_p ∂f(x′)/∂θ_p of (4.108): ``(n, m)`` for one output, ``(n, m, K, K)`` for K.
+
+    A layer's gradient is the outer product of its δ and its input z, so the layer adds
+    ⟨δ, δ′⟩(⟨z, z′⟩ + 1), each term with its scale, and no Jacobian is needed.
+    """
+    left = network.check_inputs(X)
+    right = left if Y is None else network.check_inputs(Y)
+    n, m, n_outputs = len(left), len(right), network.widths[-1]
+    check_size(n * n_outputs, m * n_outputs)
+    ours = network.sensitivities(left)
+    theirs = ours if Y is None else network.sensitivities(right)
+    kernel = np.zeros((n_outputs, n, n_outputs, m))
+    for scale, z, delta, other_z, other_delta in zip(network.weight_scales, *ours, *theirs):
+        forward = scale**2 * (z @ other_z.T) + network.bias_scale**2
+        backward = delta.reshape(n_outputs * n, -1) @ other_delta.reshape(n_outputs * m, -1).T
+        kernel += backward.reshape(kernel.shape) * forward[:, None, :]
+    return kernel[0, :, 0] if n_outputs == 1 else kernel.transpose(1, 3, 0, 2)

@@ -1,0 +1,50 @@
+"""Gram matrices: their size limit, their tiles, and whether they are valid."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+
+from mlfound_utils.arrays import EPSILON, FloatArray
+
+MAX_ROWS = 20_000
+#: A tile of this side, and the few arrays that it takes to make, stay in the processor's cache.
+TILE = 128
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    if n_rows * n_columns > MAX_ROWS**2:
+        raise ValueError(
+            f"A {n_rows:,} × {n_columns:,} Gram matrix would need {8e-9 * n_rows * n_columns:.1f} "
+            f"GB of memory, and the limit is {MAX_ROWS:,} × {MAX_ROWS:,}. Use a subsample."
+        )
+
+
+def blocks(n_rows: int, size: int = TILE) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, slice]]:
+    """Tiles that cover a matrix or, without ``n_columns``, the lower half of a square one."""
+    for rows in blocks(n_rows):
+        for columns in blocks(rows.stop if n_columns is None else n_columns):
+            yield rows, columns
+
+
+def as_rows(name: str, values: ArrayLike) -> FloatArray:
+    """Finite inputs ``(n, d)``. A vector is n points on the line."""
+    rows = check_array(values, dtype=np.float64, ensure_2d=False, order="C", input_name=name)
+    return rows.reshape(len(rows), -1)
+
+
+def is_positive_semidefinite(matrix: ArrayLike) -> bool:
+    """Whether a matrix is symmetric, with no eigenvalue below zero by more than round-off.
+
+    A kernel's Gram matrices all are (Theorem 4.1.1), so one failure refutes a kernel.
+    """
+    K = check_array(matrix, dtype=np.float64, input_name="matrix")
+    if K.shape[0] != K.shape[1]:
+        raise ValueError(f"matrix must be square; got shape {K.shape}.")
+    slack = 100 * len(K) * EPSILON * np.abs(K).max()
+    return bool(np.abs(K - K.T).max() <= slack and np.linalg.eigvalsh(K)[0] >= -slack)

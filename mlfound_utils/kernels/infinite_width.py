@@ -1,0 +1,72 @@
+"""The two kernels of an infinitely wide network with layers a = Wz/√n + βb (§4.4)."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from mlfound_utils.arrays import EPSILON, FloatArray, nonzero
+from mlfound_utils.kernels.algebra import Kernel
+from mlfound_utils.kernels.expectations import Moments, erf_moments, relu_moments, series_moments
+from mlfound_utils.neural.activations import Activation, as_activation
+from mlfound_utils.validation import check_count, check_positive
+
+
+class _WideNetworkKernel(Kernel):
+    def __init__(
+        self,
+        *,
+        hidden_layers: int = 1,
+        activation: str | Activation = "relu",
+        bias_scale: float = 0.1,
+        series_terms: int = 80,
+    ) -> None:
+        self.hidden_layers = hidden_layers
+        self.activation = activation
+        self.bias_scale = bias_scale
+        self.series_terms = series_terms
+
+    def _recursion(self, X: FloatArray, Y: FloatArray) -> Moments:
+        """Σ of (4.89) and Θ of (4.106), layer by layer."""
+        check_count("hidden_layers", self.hidden_layers, minimum=0)
+        check_positive("bias_scale", self.bias_scale, or_zero=True)
+        moments, bias = self._moments(), self.bias_scale**2
+        sigma = X @ Y.T / X.shape[1] + bias
+        theta = sigma.copy()
+        sd = np.sqrt(np.r_[np.vecdot(X, X), np.vecdot(Y, Y)] / X.shape[1] + bias)
+        for _ in range(self.hidden_layers):
+            # The ReLU's angle turns a round-off of ε at ρ = ±1 into √ε, so round outwards and clip.
+            inverse = (1 + 8 * EPSILON) / nonzero(sd)
+            rho = sigma * inverse[: len(X), None]
+            rho *= inverse[len(X) :]
+            sigma, slopes = moments(rho.clip(-1, 1, out=rho), sd[: len(X), None], sd[len(X) :])
+            sigma += bias
+            theta *= slopes
+            theta += sigma
+            sd = np.sqrt(moments(np.ones_like(sd), sd, sd)[0] + bias)
+        return sigma, theta
+
+    def _moments(self) -> Callable[[FloatArray, FloatArray, FloatArray], Moments]:
+        check_count("series_terms", self.series_terms)
+        if self.activation in ("relu", "erf"):
+            return relu_moments if self.activation == "relu" else erf_moments
+        return partial(series_moments, as_activation(self.activation), self.series_terms)
+
+
+class NNGP(_WideNetworkKernel):
+    """The covariance Σ of (4.89): that of a wide network's output at initialisation.
+
+    ``bias_scale`` is β, and the weights and biases are N(0, 1). ``"relu"`` and ``"erf"`` have
+    closed forms. ``"tanh"``, ``"sigmoid"`` or your own ``Activation`` take a Hermite series of
+    ``series_terms``, which warns when it drops more than 1e-4 of a layer's expectation.
+    """
+
+    def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        return self._recursion(X, Y)[0]
+
+
+class NTK(_WideNetworkKernel):
+    """The neural tangent kernel Θ of (4.106), which governs training. See ``NNGP``."""
+
+    def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        return self._recursion(X, Y)[1]

@@ -1,0 +1,132 @@
+"""Kernels that depend only on the difference x − x′."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from mlfound_utils.arrays import FloatArray, centre, nonzero
+from mlfound_utils.kernels.algebra import Gradient, Kernel
+from mlfound_utils.validation import check_positive
+
+
+class _Radial(Kernel):
+    """A function of s = r² = Σ (x_i − x′_i)² / ℓ_i², with one ℓ or one for each feature."""
+
+    def __init__(self, length_scale: ArrayLike = 1.0) -> None:
+        self.length_scale = length_scale
+
+    @abstractmethod
+    def _profile(self, s: FloatArray) -> FloatArray:
+        """k as a function of s."""
+
+    @abstractmethod
+    def _decay(self, s: FloatArray) -> FloatArray:
+        """−2 dk/ds."""
+
+    def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        return self._profile(self._squared_distances(X, Y))
+
+    def gradient(self, X: FloatArray, Y: FloatArray, weights: FloatArray) -> Gradient:
+        s = self._squared_distances(X, Y)
+        pull = weights * self._decay(s)
+        if np.ndim(self.length_scale) == 0:
+            return {"length_scale": np.vdot(pull, s)}
+        # Expanding the square sums pull · (x_i − y_i)² for each i with no (n, m, d) array.
+        X, Y = (X - X[0]) / self.length_scale, (Y - X[0]) / self.length_scale
+        squares = pull.sum(axis=1) @ X**2 + pull.sum(axis=0) @ Y**2
+        return {"length_scale": squares - 2 * np.sum(X * (pull @ Y), axis=0)}
+
+    def _squared_distances(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        scales = np.array(self.length_scale, dtype=object)
+        if scales.shape not in ((), X.shape[1:]):
+            raise ValueError(
+                f"length_scale must be one number, or one for each of {X.shape[1]} features."
+            )
+        for scale in scales.flat:
+            check_positive("length_scale", scale)
+        # Subtracting before scaling or squaring keeps every digit far from the origin.
+        if scales.ndim:
+            return cdist(X, Y, "sqeuclidean", w=scales.astype(np.float64) ** -2)
+        return cdist(X, Y, "sqeuclidean") * float(scales) ** -2
+
+
+class RBF(_Radial):
+    """exp(−r²/2) of (4.36), r being the distance in units of ``length_scale``.
+
+    ``length_scale`` is one number, or one for each feature.
+    """
+
+    def _profile(self, s: FloatArray) -> FloatArray:
+        return np.exp(-0.5 * s)
+
+    _decay = _profile
+
+
+class Laplace(_Radial):
+    """exp(−r), with the Euclidean distance r as in ``RBF``."""
+
+    def _profile(self, s: FloatArray) -> FloatArray:
+        return np.exp(-np.sqrt(s))
+
+    def _decay(self, s: FloatArray) -> FloatArray:
+        return self._profile(s) / nonzero(np.sqrt(s))
+
+
+class RationalQuadratic(_Radial):
+    """(1 + r² / 2·shape)^−shape: a mixture of RBFs that tends to one as ``shape`` grows."""
+
+    def __init__(self, length_scale: ArrayLike = 1.0, *, shape: float = 1.0) -> None:
+        super().__init__(length_scale)
+        self.shape = shape
+
+    def gradient(self, X: FloatArray, Y: FloatArray, weights: FloatArray) -> Gradient:
+        s = self._squared_distances(X, Y)
+        slope = s / 2 * self._decay(s) - self.shape * np.log1p(s / 2 / self.shape) * self._profile(
+            s
+        )
+        return super().gradient(X, Y, weights) | {"shape": np.vdot(weights, slope)}
+
+    def _profile(self, s: FloatArray) -> FloatArray:
+        check_positive("shape", self.shape)
+        return np.exp(-self.shape * np.log1p(s / (2 * self.shape)))
+
+    def _decay(self, s: FloatArray) -> FloatArray:
+        return self._profile(s) / (1 + s / (2 * self.shape))
+
+
+class Periodic(Kernel):
+    """exp(−2 Σ sin²(π(x_i − x′_i) / period) / length_scale²).
+
+    The sum is over the features: the sine of the Euclidean distance would not give a kernel.
+    """
+
+    def __init__(self, length_scale: float = 1.0, *, period: float = 1.0) -> None:
+        self.length_scale = length_scale
+        self.period = period
+
+    def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        return np.exp(-self._exponent(X, Y))
+
+    def gradient(self, X: FloatArray, Y: FloatArray, weights: FloatArray) -> Gradient:
+        exponent = self._exponent(X, Y)
+        pull = 2 * weights * np.exp(-exponent)
+        turn = sum(np.vdot(pull, phase * np.sin(2 * phase)) for phase in self._phases(X, Y))
+        return {"length_scale": np.vdot(pull, exponent), "period": turn / self.length_scale**2}
+
+    def _exponent(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        check_positive("length_scale", self.length_scale)
+        check_positive("period", self.period)
+        squares = sum(np.sin(phase) ** 2 for phase in self._phases(X, Y))
+        return np.multiply(squares, 2 / self.length_scale**2)
+
+    def _phases(self, X: FloatArray, Y: FloatArray) -> Iterator[FloatArray]:
+        for x, y in zip(X.T, Y.T):
+            yield np.pi / self.period * np.subtract.outer(x, y)
+
+
+def typical_length(X: FloatArray) -> float:
+    """Half the root-mean-square distance between rows: a length scale that suits the data."""
+    return float(np.sqrt(np.sum(centre(X)[0] ** 2) / (2 * len(X)))) or 1.0

@@ -1,0 +1,132 @@
+"""The support vector machine (§4.2)."""
+
+import warnings
+from itertools import combinations
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.linalg.lapack import dpstrf
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+
+from mlfound_utils.arrays import FloatArray, centre
+from mlfound_utils.kernels.algebra import Kernel
+from mlfound_utils.kernels.dot_product import Linear
+from mlfound_utils.kernels.dual import expand, kernel_for
+from mlfound_utils.kernels.smo import DualSolution, solve_dual
+from mlfound_utils.theory import Halfspaces
+from mlfound_utils.validation import check_count, check_positive, classification_data, new_inputs
+
+#: With this many features at most, a linear program settles quickly whether a hard margin exists.
+MAX_TESTED_RANK = 100
+
+
+class SVM(ClassifierMixin, BaseEstimator):
+    """Minimises ½‖w‖² + C Σ max(0, 1 − y(⟨w, φ(x)⟩ + b)), with the bias b unpenalised.
+
+    The report's λ‖w‖² + (1/N) Σ ξ has the same minimum at C = 1/(2λN). ``C=np.inf`` is the hard
+    margin, and ``kernel=None`` an RBF scaled to the data. ``max_steps`` caps the solver, by default
+    at 20,000 + 200 N. More than two classes get one machine for each pair, and a vote.
+
+    ``support_`` indexes the ``support_vectors_`` among the training rows. These have an entry for
+    each pair of classes (0, 1), (0, 2), …, the second class being +1: ``dual_coef_`` (yα at the
+    support vectors), ``intercept_``, ``dual_objective_``, ``n_steps_`` and, with a ``Linear``
+    kernel, the weights ``coef_``.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | None = None,
+        *,
+        C: float = 1.0,
+        tolerance: float = 1e-3,
+        max_steps: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.tolerance = tolerance
+        self.max_steps = max_steps
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        if np.inf != self.C:
+            check_positive("C", self.C)
+        check_positive("tolerance", self.tolerance)
+        if self.max_steps is not None:
+            check_count("max_steps", self.max_steps)
+        inputs, self.classes_, labels = classification_data(self, X, y)
+        self.kernel_ = kernel_for(self.kernel, inputs)
+        # The bias absorbs a shift of linear features, and centring saves their digits.
+        self._origin = centre(inputs)[1] * (type(self.kernel_) is Linear)
+        coefficients, solutions = np.zeros((len(self._pairs()), len(inputs))), []
+        for beta, pair in zip(coefficients, self._pairs()):
+            rows = np.isin(labels, pair)
+            signs = np.where(labels[rows] == pair[1], 1.0, -1.0)
+            solutions.append(self._solve(inputs[rows] - self._origin, signs, pair))
+            beta[rows] = solutions[-1].beta
+        self.support_ = np.flatnonzero(coefficients.any(axis=0))
+        self.support_vectors_ = inputs[self.support_]
+        self.dual_coef_ = coefficients[:, self.support_]
+        self._biases = np.array([solution.bias for solution in solutions])
+        self.dual_objective_ = np.array([solution.objective for solution in solutions])
+        self.n_steps_ = np.array([solution.steps for solution in solutions])
+        shift = self.coef_ @ self._origin if self._origin.any() else 0.0
+        self.intercept_ = self._biases - shift
+        return self
+
+    @property
+    def coef_(self) -> FloatArray:
+        """The weights w, one row for each pair of classes. Only a ``Linear`` kernel has them."""
+        if not isinstance(self.kernel_, Linear):
+            raise AttributeError("Only an SVM with a Linear kernel has coef_.")
+        weights = self.dual_coef_ @ (self.support_vectors_ - self._origin)
+        return weights if self.kernel_.matrix is None else weights @ np.asarray(self.kernel_.matrix)
+
+    def decision_function(self, X: ArrayLike) -> FloatArray:
+        """⟨w, φ(x)⟩ + b in favour of ``classes_[1]``; for more classes, their votes ``(n, K)``."""
+        inputs = new_inputs(self, X) - self._origin
+        centres = self.support_vectors_ - self._origin
+        scores = expand(self.kernel_, inputs, centres, self.dual_coef_.T) + self._biases
+        if len(self.classes_) == 2:
+            return scores[:, 0]
+        first, second = np.eye(len(self.classes_))[np.transpose(self._pairs())]
+        votes = (scores < 0) @ first + (scores >= 0) @ second
+        # The summed scores, squeezed below half a vote, break ties.
+        confidence = scores @ (second - first)
+        return votes + confidence / (3 * (1 + np.abs(confidence)))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class on whose side a point lies, or the one with the most votes."""
+        scores = self.decision_function(X)
+        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.classes_)), 2))
+
+    def _solve(self, X: FloatArray, signs: FloatArray, pair: tuple[int, int]) -> DualSolution:
+        names, hard = "classes {} and {}".format(*self.classes_[list(pair)]), np.isinf(self.C)
+        if hard and _surely_inseparable(self.kernel_, X, signs):
+            raise ValueError(f"The {names} are not separable with this kernel. Use a finite C.")
+        max_steps = self.max_steps or 20_000 + 200 * len(X)
+        solution = solve_dual(self.kernel_, X, signs, self.C, self.tolerance, max_steps)
+        if not solution.converged:
+            problem = f"The SVM for {names} did not converge in {max_steps} steps."
+            if hard:
+                raise ValueError(
+                    f"{problem} They are not separable, or barely. Use a finite C, or raise "
+                    "max_steps."
+                )
+            advice = "Standardise the inputs, lower C or raise max_steps."
+            warnings.warn(f"{problem} {advice}", ConvergenceWarning, stacklevel=3)
+        return solution
+
+
+def _surely_inseparable(kernel: Kernel, X: FloatArray, signs: FloatArray) -> bool:
+    """Whether equal inputs disagree, or the kernel has few features and no plane serves."""
+    if len(np.unique(np.column_stack([X, signs]), axis=0)) > len(np.unique(X, axis=0)):
+        return True
+    factor, order, rank, _ = dpstrf(kernel(X).T, lower=True, overwrite_a=True)
+    if rank > MAX_TESTED_RANK:
+        return False
+    features = np.tril(factor[:, : max(rank, 1)])
+    return Halfspaces().witness(features, signs[order - 1] > 0) is None
