@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import shlex
 import signal
 import sys
 from contextlib import closing
@@ -10,6 +11,7 @@ import click
 from joblib import cpu_count
 
 from mlfound_utils.runner.catalogue import Notebook, overrides_for, select
+from mlfound_utils.runner.copying import copy_course
 from mlfound_utils.runner.storage import save_figures, save_notebook
 
 
@@ -45,7 +47,7 @@ def list_notebooks(names: tuple[str, ...]) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     default="build",
     show_default=True,
-    help="Folder for NAME.ipynb and NAME-figures/.",
+    help="Folder for NAME.ipynb, NAME-figures/ and any file that a notebook writes.",
 )
 @click.option(
     "-j",
@@ -80,6 +82,9 @@ def run(
         for notebook, values in zip(notebooks, overrides)
         if notebook.defaults | values != notebook.defaults
     }
+    for notebook, values in zip(notebooks, overrides):
+        if "output_dir" in notebook.defaults and not in_place:
+            values.setdefault("output_dir", str(out))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     runs, failed = {}, False
     try:
@@ -101,6 +106,21 @@ def run(
         raise click.ClickException(f"Cannot store a result: {error}") from error
     click.echo(summary([runs[notebook.name] for notebook in notebooks]))
     sys.exit(int(failed))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--without-solutions", is_flag=True, help="Leave an empty cell for each solution.")
+def copy(folder: Path, without_solutions: bool) -> None:
+    """Copy the notebooks into DIR, to work on them. A file that exists is left as it is."""
+    try:
+        written, kept = copy_course(folder, solutions=not without_solutions)
+    except OSError as error:
+        raise click.ClickException(f"Cannot copy to {folder}: {error}") from error
+    for path in kept:
+        click.echo(f"Kept {path}, which exists.")
+    start = shlex.quote(str(folder / "index.ipynb"))
+    click.echo(f"Copied {len(written)} notebooks. Begin with: jupyter lab {start}")
 
 
 def _prepare_folder(out: Path, notebooks: list[Notebook]) -> None:

@@ -1,11 +1,12 @@
 """Writing executed notebooks: the same bytes for the same run, and never half a file."""
 
-import os
 from base64 import b64decode
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+
+from mlfound_utils.files import replace_file
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -24,7 +25,7 @@ def save_notebook(notebook: NotebookNode, path: Path) -> None:
             cell.id = "injected-parameters"
         if cell.cell_type == "code":
             cell.outputs = _stable_outputs(cell.outputs)
-    _replace(path, (nbformat.writes(notebook) + "\n").encode())
+    replace_file(path, (nbformat.writes(notebook) + "\n").encode())
 
 
 def save_figures(notebook: NotebookNode, folder: Path) -> None:
@@ -33,7 +34,7 @@ def save_figures(notebook: NotebookNode, folder: Path) -> None:
     images = [out.data["image/png"] for out in outputs if "image/png" in out.get("data", {})]
     figures = {folder / f"figure-{n:02}.png": image for n, image in enumerate(images, start=1)}
     for path, image in figures.items():
-        _replace(path, b64decode(image))
+        replace_file(path, b64decode(image))
     for stale in set(folder.glob("figure-[0-9][0-9].png")) - set(figures):
         stale.unlink()
 
@@ -48,13 +49,3 @@ def _stable_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
         else:
             merged.append(output)
     return merged
-
-
-def _replace(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

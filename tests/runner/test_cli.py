@@ -139,3 +139,9 @@ def test_an_interruption_leaves_the_sources_and_no_kernel(interruption, write_no
         process.kill()
     assert [psutil.pid_exists(int(path.stem)) for path in tmp_path.glob("*.pid")] == [False] * 2
     assert [lesson.read_bytes() for lesson in lessons] == before
+
+
+def test_output_dir_follows_out_and_is_no_excuse_for_a_broken_claim(run, write_notebook, tmp_path):
+    write = "open(f'{output_dir}/result.txt', 'w').close(); print('✗ broken')"
+    assert run(write_notebook("lesson", "output_dir = '.'", write), "--out", "mine").returncode == 1
+    assert (tmp_path / "mine" / "result.txt").exists()

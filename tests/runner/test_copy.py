@@ -1,0 +1,38 @@
+import subprocess
+import sys
+
+import nbformat
+from click.testing import CliRunner
+
+from mlfound_utils.resources import NOTEBOOKS
+from mlfound_utils.runner.catalogue import notebooks_in
+from mlfound_utils.runner.cli import main
+
+
+def copy(*arguments):
+    return CliRunner().invoke(main, ["copy", *map(str, arguments)])
+
+
+def test_the_copy_is_the_course_and_spares_the_users_files(tmp_path):
+    (tmp_path / "index.ipynb").write_text("my notes")
+    assert "Kept" in copy(tmp_path).output
+    assert (tmp_path / "index.ipynb").read_text() == "my notes"
+    for source in set(notebooks_in(NOTEBOOKS)) - {NOTEBOOKS / "index.ipynb"}:
+        assert (tmp_path / source.relative_to(NOTEBOOKS)).read_bytes() == source.read_bytes()
+
+
+def test_the_students_edition_has_no_solution_and_needs_none(tmp_path):
+    assert copy(tmp_path, "--without-solutions").exit_code == 0
+    for source in notebooks_in(NOTEBOOKS):
+        full = nbformat.read(source, as_version=4).cells
+        ours = nbformat.read(tmp_path / source.relative_to(NOTEBOOKS), as_version=4).cells
+        lesson = [cell for cell in full if "solution" not in cell.metadata.get("tags", [])]
+        assert [cell for cell in ours if cell.source != "# Your answer"] == lesson
+    undefined_names = ["ruff", "check", "--isolated", "--no-cache", "--select", "F821", tmp_path]
+    assert subprocess.run([sys.executable, "-m", *undefined_names]).returncode == 0
+
+
+def test_a_folder_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    result = copy(tmp_path / "file" / "course")
+    assert (result.exit_code, "Cannot copy to" in result.output) == (1, True)

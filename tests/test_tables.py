@@ -1,0 +1,165 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlfound_utils.tables import Table, read_table, write_table
+
+CLEAN = "area,town,price\n50.5,Évora,1.25\n,Faro,-3\n72,,4e2\n"
+SAVED = {
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "quoted decimal commas": CLEAN.replace("50.5", '"50,5"').replace("1.25", '"1,25"'),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r").rstrip(),
+    "quotes and spaces": CLEAN.replace("Faro", '"Faro"').replace(",", "\u00a0 , "),
+    "upper-case header": CLEAN.replace("area,town,price", "AREA,Town,Price"),
+    "empty rows and trailing separators": CLEAN.replace("\n", ",,\n\n,,,,\n"),
+    "titles that name the target": "Price\nPrice, by town\n\n" + CLEAN,
+    "a title with the other separator": "Price, 2020, by, town\n" + CLEAN.replace(",", ";"),
+    **{marker: CLEAN.replace("\n,", f"\n{marker},") for marker in ["NA", "n/a", "None", "?", "-"]},
+    "a missing label": CLEAN.replace(",,", ",NULL,"),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "table.csv"
+
+    return save
+
+
+def one_column(name, values):
+    return f"{name};price\n" + "".join(f"{value};1\n" for value in values)
+
+
+@pytest.mark.parametrize("text", [CLEAN, *SAVED.values()], ids=["clean", *SAVED])
+def test_a_file_as_people_save_it_gives_the_clean_result(text, saved):
+    features, target = read_table(saved(text), "price")
+    assert list(features) == ["area", "town"]
+    np.testing.assert_array_equal(features["area"], [50.5, np.nan, 72])
+    assert features["town"].cat.categories[features["town"].cat.codes[:2]].tolist() == [
+        "Évora",
+        "Faro",
+    ]
+    assert features["town"].isna().tolist() == [False, False, True]
+    pd.testing.assert_series_equal(target, pd.Series([1.25, -3, 400], name="price"))
+
+
+@given(
+    numbers=st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1),
+    comma=st.booleans(),
+)
+def test_every_float_is_read_exactly(numbers, comma, tmp_path_factory):
+    path, text = tmp_path_factory.getbasetemp() / "floats.csv", one_column("x", [0.5, *numbers])
+    path.write_text(text.replace(".", ",") if comma else text)
+    assert read_table(path, "price")[0]["x"].tolist() == [0.5, *numbers]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["1", "twelve", "3"],
+        ["1", "12 kg", "3"],
+        ["1", "inf", "3"],
+        ["1", "1e999", "3"],
+        ["NA", "12 m2", "3 m2"],
+        ["", "$5", "$6"],
+        ["1.25", "1,250", "3.5"],
+        ["1,25", "1.250,5", "3,5"],
+        ["950", "1,250", "800"],
+        ["", "1,250", "2,500"],
+        ["950", "1 250", "800"],
+    ],
+    ids=str,
+)
+def test_a_dirty_or_ambiguous_value_is_named_with_its_column_and_row(values, saved):
+    with pytest.raises(ValueError) as error:
+        read_table(saved("Title\n\n" + one_column("size", values)), "price")
+    assert str(error.value).startswith(f"Column 'size', row 5: {values[1]!r}")
+
+
+def test_a_point_that_may_group_thousands_is_ambiguous_beside_decimal_commas(saved):
+    assert read_table(saved("a;price\n1.5;1.250\n"), "price")[1].tolist() == [1.25]
+    with pytest.raises(ValueError, match=r"'1\.250' is ambiguous"):
+        read_table(saved("a;price\n1,5;1.250\n"), "price")
+
+
+def test_options_settle_what_the_file_leaves_open(saved):
+    path = saved("a;term;notes;price\n1,250;36 months;1;1\n2,500;60 months;é;2\n", "cp1252")
+    options = {"decimal": ",", "categorical": ["Term"], "columns": ["A", "term"]}
+    table = Table.read(path, "PRICE", encoding="cp1252", **options)
+    assert table.features.to_numpy().tolist() == [[1.25, "36 months"], [2.5, "60 months"]]
+    assert (table.kinds["notes"], table.rows) == ("not chosen", [2, 3])
+    with pytest.raises(ValueError, match=r"utf-8.*encoding"):
+        Table.read(path, "price", **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        *[
+            ("when", [text] * 3, "date")
+            for text in ["01/02/2024", "1.2.24", "2024-02-01T10:00", "1 Feb 2024", "Feb 1, 2024"]
+        ],
+        ("sale_date", ["20240201", "20240202", "20240301"], "date"),
+        ("Customer ID", ["007", "007", "9"], "identifier"),
+        ("PassengerId", ["1", "2", "3"], "identifier"),
+        ("who", [f"u{n}" for n in range(30)], "identifier"),
+        ("pain", ["none", "mild", "none"], "category"),
+        ("sign", ["+", "-", "-"], "category"),
+        ("class", ["1st", "2nd", "3rd"], "category"),
+        ("age", ["10-19", "20-29", "10-19"], "category"),
+    ],
+)
+def test_text_keeps_its_kind_and_its_spelling(name, values, kind, saved):
+    table = Table.read(saved(one_column(name, values)), "price")
+    assert table.kinds[name.lower()] == kind
+    assert table.features[name.lower()].tolist() == values
+
+
+def test_a_label_that_equals_the_targets_name_is_no_header(saved):
+    assert read_table(saved(",x,y\n0,5,y\n1,6,n\n2,7,y\n"), "y")[1].tolist() == ["y", "n", "y"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Sales, 2020\nArea;Town;Cost\n1,5;a;2,5\n2,5;b;3,5\n", "are: 'Area', 'Town', 'Cost'"),
+        ("a,price\n1,5,2\n", "Row 2 has 3 cells"),
+        ("a,price\n1,2\nSource: a survey\n", "Row 3 has 1 cells"),
+        ('price,a\n1,"x\n2,y\n', "Row 2 opens a quotation mark"),
+        ("a,price\nx,1\ny,2\nTotal,3\n", "Row 4 begins with 'Total'"),
+        ("a,A,price\n1,2,3\n", "named 'a'"),
+        ("a,price\n", "no rows"),
+        ("\n", "empty"),
+    ],
+)
+def test_a_broken_file_is_named(text, cause, saved):
+    with pytest.raises(ValueError, match=cause):
+        read_table(saved(text), "price")
+
+
+def test_a_file_past_the_limit_is_refused_unread(saved):
+    with (path := saved("\xff", "latin-1")).open("r+b") as file:
+        file.truncate(101_000_000)
+    with pytest.raises(ValueError, match="limit is 100 MB"):
+        read_table(path, "price")
+
+
+def test_written_text_stays_text_and_numbers_stay_numbers(tmp_path):
+    frame = pd.DataFrame({"=name": pd.Categorical(["=1+1", "<b>", None]), "x": [-1.5, 2, np.nan]})
+    write_table(frame, tmp_path / "new" / "out.csv")
+    with (tmp_path / "new" / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert list(csv.reader(file)) == [
+            ["'=name", "x"],
+            ["'=1+1", "-1.5"],
+            ["<b>", "2.0"],
+            ["", ""],
+        ]
