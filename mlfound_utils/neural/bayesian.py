@@ -34,10 +34,13 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
     covariance is αI + βH of (3.72) and ``hessian`` is ``"gauss-newton"`` or ``"exact"``. A network
     may have 5000 parameters at most. ``log_evidence_`` counts this one mode, not its mirror images.
 
-    A precision left at ``None`` follows MacKay's evidence updates, with the Gauss–Newton Hessian;
-    the values used are ``prior_precision_`` and ``noise_precision_``. With ``standardize``, the
-    network and α concern standardised inputs and targets; β, the evidence and the predictions are
-    in the target's units. ``loss_curve_`` is the mean of ½(y − t)² at the start and at each step.
+    A precision left at ``None`` follows MacKay's evidence updates, with the Gauss–Newton Hessian.
+    The search then makes two attempts, each of ``epochs`` steps at most, and keeps the one with the
+    greater evidence. The values used are ``prior_precision_`` and ``noise_precision_``.
+
+    With ``standardize``, the network and α concern standardised inputs and targets; β, the evidence
+    and the predictions are in the target's units. ``loss_curve_`` is the mean of ½(y − t)² at the
+    start and at each step.
     """
 
     def __init__(
@@ -159,5 +162,4 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         self.prior_precision_, self.noise_precision_ = alpha, beta / self._unit**2
         self.effective_parameters_ = float(np.sum(1 - alpha / precisions))
         self.loss_curve_ = np.array(search.losses) * self._unit**2
-        fit = n_rows / 2 * np.log(self.noise_precision_ / (2 * np.pi)) - search.energy()
-        self.log_evidence_ = float(fit - np.log(precisions / alpha).sum() / 2)
+        self.log_evidence_ = search.log_evidence(curvatures) - n_rows * float(np.log(self._unit))

@@ -1,5 +1,7 @@
 """Finding a mode of a network's posterior (3.71), and the precisions that the evidence favours."""
 
+from copy import copy, deepcopy
+
 import numpy as np
 from tqdm.auto import tqdm
 
@@ -7,6 +9,7 @@ from mlfound_utils.arrays import FloatArray
 from mlfound_utils.neural.network import Network
 
 BLOCK_ROWS = 2048
+WARM_UP_STEPS = 30
 
 
 class ModeSearch:
@@ -32,17 +35,31 @@ class ModeSearch:
         self.losses = [self._squared_error() / (2 * len(t))]
 
     def run(self, steps: int, progress: bool | None) -> bool:
-        """Search for ``steps`` at most, and say whether that was enough."""
-        size = len(self.network.parameters)
-        if progress is None:
-            progress = steps * size**2 * (len(self.t) + 10 * size) > 1e11
-        for _ in tqdm(range(steps), unit="step", disable=not progress):
-            curvatures, directions, error_gradient = self.linearise()
-            gain = self._descend(curvatures, directions, error_gradient)
-            self.losses.append(self._squared_error() / (2 * len(self.t)))
-            if max(gain, self._update_precisions(curvatures) ** 2) < 1e-9:
-                return True
-        return False
+        """Search for ``steps`` at most in each attempt, and say whether that was enough.
+
+        Updating the precisions from the first step can dismiss a wiggly signal as noise before the
+        network has found it, and holding them for a while can leave needless wiggles in a plain
+        one. So both are tried from the same start, and the evidence chooses.
+        """
+        if not (self._learns_alpha or self._learns_beta) or steps <= WARM_UP_STEPS:
+            return self._search(steps, 0, progress)
+        patient = copy(self)
+        patient.network, patient.losses = deepcopy(self.network), self.losses.copy()
+        converged = self._search(steps, 0, progress)
+        patient_converged = patient._search(steps, WARM_UP_STEPS, progress)
+        # The margin keeps round-off from choosing between two copies of one mode.
+        if patient.log_evidence() > self.log_evidence() + 0.01:
+            self.network.parameters[:] = patient.network.parameters
+            self.alpha, self.beta, self.losses = patient.alpha, patient.beta, patient.losses
+            return patient_converged
+        return converged
+
+    def log_evidence(self, curvatures: FloatArray | None = None) -> float:
+        """Laplace's ln p(t), given the eigenvalues of the Hessian (by default Gauss–Newton's)."""
+        if curvatures is None:
+            curvatures, _, _ = self.linearise()
+        fit = len(self.t) / 2 * np.log(self.beta / (2 * np.pi)) - self.energy()
+        return float(fit - np.log1p(self.beta * curvatures / self.alpha).sum() / 2)
 
     def energy(self) -> float:
         """Minus the log posterior (3.71), up to a constant."""
@@ -60,6 +77,19 @@ class ModeSearch:
             gradient += (self.network(block)[:, 0] - t) @ jacobian
         curvatures, directions = np.linalg.eigh(gram)
         return curvatures.clip(min=0), directions, gradient
+
+    def _search(self, steps: int, warm_up: int, progress: bool | None) -> bool:
+        """One attempt, with the precisions held for the first ``warm_up`` steps."""
+        size = len(self.network.parameters)
+        if progress is None:
+            progress = steps * size**2 * (len(self.t) + 10 * size) > 1e11
+        for step in tqdm(range(steps), unit="step", disable=not progress):
+            curvatures, directions, error_gradient = self.linearise()
+            gain = self._descend(curvatures, directions, error_gradient)
+            self.losses.append(self._squared_error() / (2 * len(self.t)))
+            if step >= warm_up and max(gain, self._update_precisions(curvatures) ** 2) < 1e-9:
+                return True
+        return False
 
     def _descend(
         self, curvatures: FloatArray, directions: FloatArray, error_gradient: FloatArray
