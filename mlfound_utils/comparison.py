@@ -71,10 +71,12 @@ class Problem:
         notes.append(f"The task is {task}, because {reason}.")
         t, classes = target.to_numpy(), list[Any]()
         if task == "classification":
-            t, classes = _encode_classes(target, n_folds, notes)
+            t, classes = _encode_classes(target, notes)
         if n_folds > (most := np.bincount(t).max() if classes else len(t)):
             n_folds = int(most)
             notes.append(f"There are too few rows for n_folds, so there are {n_folds} folds.")
+        if rare := [repr(label) for k, label in enumerate(classes) if np.sum(t == k) < n_folds]:
+            notes.append(f"Classes with fewer rows than folds, hard to learn: {', '.join(rare)}.")
 
         reasons = {
             name: REASONS.get(kind) or _flaw(features[name])
@@ -229,16 +231,14 @@ def _guess_task(target: pd.Series) -> tuple[str, str]:
 
 
 def _labels(target: pd.Series) -> pd.Series:
-    """The values as a reader wrote them: 1 and not 1.0."""
+    """The values, with whole numbers as integers: 1 and not 1.0."""
     labels = [
         int(v) if isinstance(v, float) and v % 1 == 0 and abs(v) < 1e16 else v for v in target
     ]
     return pd.Series(labels, index=target.index, dtype=object)
 
 
-def _encode_classes(
-    target: pd.Series, n_folds: int, notes: list[str]
-) -> tuple[IndexArray, list[Any]]:
+def _encode_classes(target: pd.Series, notes: list[str]) -> tuple[IndexArray, list[Any]]:
     labels = _labels(target)
     counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if counts.iloc[1] < 2 or len(counts) > max(MAX_CLASSES, len(labels) / 2):
@@ -256,8 +256,6 @@ def _encode_classes(
         )
         t[t < 0] = len(classes)
         classes.append("(other)")
-    if rare := [repr(label) for label, n in zip(classes, np.bincount(t)) if n < n_folds]:
-        notes.append(f"Classes with fewer rows than folds, hard to learn: {', '.join(rare)}.")
     return t, classes
 
 
