@@ -2,19 +2,23 @@ PYTHON ?= python3
 # `make run VENV=` uses the active environment as it is, and installs nothing.
 VENV ?= .venv
 JOBS ?= auto
+# For `make bench`: an interpreter that has neural-tangents, and the cases and options to run.
+NT_PYTHON ?=
+BENCH ?=
 
 ifeq ($(VENV),)
 PY := $(PYTHON)
 else
 PY := $(VENV)/bin/python
 READY := $(VENV)/.ready
+BOOK_READY := $(VENV)/.book-ready
 endif
 
 # Parallel notebooks and tests slow each other down unless each has one BLAS thread.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 PYTEST := $(ONE_THREAD) $(PY) -m pytest -q -n $(JOBS)
 
-.PHONY: run test lint test-package test-notebooks lab refresh
+.PHONY: run test lint test-package test-notebooks lab refresh bench book test-browser
 
 run: $(READY)
 	$(PY) -m mlfound_utils run --out build
@@ -27,7 +31,7 @@ lint: $(READY)
 	$(PY) -m mypy
 
 test-package: $(READY)
-	$(PYTEST) tests
+	$(PYTEST) tests --ignore tests/browser
 
 test-notebooks: $(READY)
 	$(PYTEST) --nbval --nbval-current-env --dist loadscope notebooks
@@ -37,6 +41,26 @@ lab: $(READY)
 
 refresh: $(READY)
 	$(PY) -m mlfound_utils run --in-place
+
+bench: $(READY)
+	$(PY) -m benchmarks $(if $(NT_PYTHON),--tangents-python "$(NT_PYTHON)") $(BENCH)
+
+book: $(BOOK_READY) build/mathjax/tex-svg-full.js
+	rm -rf build/book
+	$(PY) -m sphinx -q -W --keep-going -E -c book -d build/doctrees . build/book
+	@echo "Open build/book/index.html"
+
+test-browser: book
+	$(PYTEST) tests/browser
+
+build/mathjax/tex-svg-full.js:
+	mkdir -p $(@D)
+	cd $(@D) && npm pack --silent mathjax@3.2.2
+	tar -xzf $(@D)/mathjax-3.2.2.tgz -C $(@D) --strip-components 2 package/es5/$(@F)
+
+$(VENV)/.book-ready: requirements-book.txt $(READY)
+	$(PY) -m pip install --quiet -r requirements-book.txt
+	touch $@
 
 $(VENV)/.ready: requirements.txt pyproject.toml
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mlfound needs Python 3.11+: make PYTHON=python3.11")'

@@ -12,13 +12,14 @@ Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 EPSILON = float(np.finfo(np.float64).eps)
 
 
-def centre(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+def centre(values: FloatArray, *, overwrite: bool = False) -> tuple[FloatArray, FloatArray]:
     """The rows minus their mean, and that mean."""
     # Going through the first row leaves a constant column exactly zero, not round-off.
-    shifted = values - values[0]
+    first = values[0].copy()
+    shifted = np.subtract(values, first, out=values if overwrite else None)
     offset = shifted.mean(axis=0)
     shifted -= offset
-    return shifted, values[0] + offset
+    return shifted, first + offset
 
 
 def with_ones(X: FloatArray) -> FloatArray:

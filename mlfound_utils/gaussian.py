@@ -38,7 +38,7 @@ class Gaussian:
         return -0.5 * self.mahalanobis(x) ** 2 - self._log_normaliser
 
     def entropy(self) -> float:
-        """Differential entropy ½ ln |2πeΣ|, in nats."""
+        """Differential entropy ½ ln det(2πeΣ), in nats."""
         return self._log_normaliser + self.dim / 2
 
     def kl_divergence(self, other: "Gaussian") -> float:

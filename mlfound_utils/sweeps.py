@@ -49,5 +49,7 @@ def _backend(scheduler: str) -> Iterator[None]:
         raise ValueError(
             f"scheduler {scheduler!r} is no running Dask scheduler: {error}"
         ) from error
-    with client, parallel_config(backend="dask"):
+    with client, parallel_config(backend="dask") as config:
+        # Told that a cluster has one thread, joblib would do the work here instead.
+        config["backend"].effective_n_jobs = lambda _: max(2, sum(client.nthreads().values()))
         yield

@@ -15,7 +15,9 @@ def test_a_dask_cluster_gives_the_results_of_the_local_cores_and_of_a_loop():
     children = map(np.random.default_rng, np.random.SeedSequence(7).spawn(3))
     local = np.hstack(sweep(experiment, sizes, seed=7))
     np.testing.assert_allclose(local, np.hstack(list(map(experiment, sizes, children))))
-    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
         remote = sweep(experiment, sizes, seed=7, scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks > 0
     np.testing.assert_array_equal(np.hstack(remote), local)

@@ -19,7 +19,8 @@ class Kernel(BaseEstimator, ABC):
     """A function k(x, x′). ``k1 + k2``, ``k1 * k2``, ``2.0 * k`` and ``k ** 3`` are kernels too.
 
     To add your own, write ``gram``. A constructor only stores its arguments under their own names,
-    as in scikit-learn, so that ``get_params`` and ``set_params`` reach them.
+    as in scikit-learn, so that ``get_params`` and ``set_params`` reach them. The models trust a
+    kernel to be valid: try yours with ``is_positive_semidefinite``.
     """
 
     # Makes a NumPy number on the left of an operator defer to the kernel.
@@ -102,6 +103,9 @@ class _Pair(Kernel):
 class Sum(_Pair):
     """``left + right``, (4.28)."""
 
+    def __repr__(self) -> str:
+        return f"({self.left!r} + {self.right!r})"
+
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
         return self.left.gram(X, Y) + self.right.gram(X, Y)
 
@@ -112,6 +116,9 @@ class Sum(_Pair):
 
 class Product(_Pair):
     """``left * right``, (4.30)."""
+
+    def __repr__(self) -> str:
+        return f"{self.left!r} * {self.right!r}"
 
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
         return self.left.gram(X, Y) * self.right.gram(X, Y)

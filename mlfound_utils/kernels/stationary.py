@@ -40,6 +40,9 @@ class _Radial(Kernel):
         return {"length_scale": squares - 2 * np.sum(X * (pull @ Y), axis=0)}
 
     def _squared_distances(self, X: FloatArray, Y: FloatArray) -> FloatArray:
+        # Subtracting before scaling or squaring keeps every digit far from the origin.
+        if isinstance(self.length_scale, float) and 0 < self.length_scale < np.inf:
+            return cdist(X, Y, "sqeuclidean") * self.length_scale**-2
         scales = np.array(self.length_scale, dtype=object)
         if scales.shape not in ((), X.shape[1:]):
             raise ValueError(
@@ -47,10 +50,7 @@ class _Radial(Kernel):
             )
         for scale in scales.flat:
             check_positive("length_scale", scale)
-        # Subtracting before scaling or squaring keeps every digit far from the origin.
-        if scales.ndim:
-            return cdist(X, Y, "sqeuclidean", w=scales.astype(np.float64) ** -2)
-        return cdist(X, Y, "sqeuclidean") * float(scales) ** -2
+        return cdist(X, Y, "sqeuclidean", w=np.ones(X.shape[1]) / scales.astype(np.float64) ** 2)
 
 
 class RBF(_Radial):

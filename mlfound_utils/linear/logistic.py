@@ -64,12 +64,13 @@ class LogisticRegression(LinearClassifier):
         check_count("epochs", epochs)
         design, self.classes_, labels = classification_data(self, X, y)
         penalties = np.full(design.shape[1], float(self.penalty))
+        if self.fit_intercept:
+            design, penalties = with_ones(design), np.r_[0.0, penalties]
         # Centring conditions the problem better, but would bend the textbook path of a given rate.
         origin = np.zeros(design.shape[1])
         if self.fit_intercept and (self.solver == "newton" or self.learning_rate is None):
-            design, origin = centre(design)
-        if self.fit_intercept:
-            design, penalties, origin = with_ones(design), np.r_[0.0, penalties], np.r_[0.0, origin]
+            design, origin = centre(design, overwrite=True)
+            design[:, 0], origin[0] = 1.0, 0.0
         objective = PenalisedCrossEntropy(design, labels, penalties)
         path, values = (newton if self.solver == "newton" else self._descend)(objective, epochs)
         for weights in path:

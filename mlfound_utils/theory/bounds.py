@@ -9,7 +9,7 @@ from mlfound_utils.validation import check_count, check_fraction, check_positive
 
 
 def realizable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
-    """⌈ln(|H|/δ) / ε⌉ of (1.21): ERM has risk ε at most, if some hypothesis has none."""
+    """``⌈ln(|H|/δ) / ε⌉`` of (1.21): ERM has risk ε at most, if some hypothesis has none."""
     check_fraction("epsilon", epsilon)
     return ceil(_log_union(n_hypotheses, delta) / epsilon)
 
@@ -39,7 +39,7 @@ def hoeffding_bound(n_samples: int, epsilon: float) -> float:
 
 
 def finite_class_deviation(n_hypotheses: int, n_samples: int, delta: float) -> float:
-    """√(ln(2|H|/δ) / 2N), a bound on |risk − training error| throughout a finite class."""
+    """√(ln(2|H|/δ) / 2N), the most by which a training error differs from its risk."""
     check_count("n_samples", n_samples)
     return sqrt((log(2) + _log_union(n_hypotheses, delta)) / (2 * n_samples))
 

@@ -1,0 +1,1 @@
+"""Our methods beside their fastest peers. Run with ``make bench``."""

@@ -1,0 +1,85 @@
+"""Sphinx settings for ``make book``. The source folder is the root of the repository."""
+
+import re
+import shutil
+from itertools import groupby
+from pathlib import Path
+
+import nbformat
+from sphinx.application import Sphinx
+
+ROOT = Path(__file__).parents[1]
+
+project = html_title = "mlfound"
+author = "the mlfound contributors, after the report by T. Cunha (2023)"
+root_doc = "README"
+include_patterns = ["README.md", "notebooks/**", "docs/**", "data/README.md", "book/api.rst"]
+exclude_patterns = ["**/.ipynb_checkpoints"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax"]
+
+nb_execution_mode = "off"
+myst_enable_extensions = ["amsmath", "dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 3
+autodoc_default_options = {"members": True, "inherited-members": "BaseException, BaseEstimator"}
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+
+html_theme = "sphinx_book_theme"
+html_theme_options = {"use_download_button": False, "home_page_in_toc": True}
+html_context = {"default_mode": "light"}
+html_show_copyright = False
+# A local copy of MathJax, so that the book can be read offline.
+html_static_path = [str(ROOT / "build/mathjax/tex-svg-full.js")]
+mathjax_path = "tex-svg-full.js"
+
+
+def contents() -> str:
+    """The navigation, in the start page's reading order."""
+    start = nbformat.read(ROOT / "notebooks/index.ipynb", as_version=4)
+    parts = {"Start": ["notebooks/index"]}
+    for section in "\n".join(cell.source for cell in start.cells).split("\n### ")[1:]:
+        links = re.findall(r"^\| \[.*?\]\((.*?)\.ipynb\)", section, flags=re.MULTILINE)
+        parts[section.splitlines()[0]] = [f"notebooks/{link}" for link in links]
+    manual = [f"docs/{page.stem}" for page in sorted(ROOT.glob("docs/*.md"))]
+    parts["Manual"] = [*manual, "data/README", "book/api"]
+    return "".join(
+        "\n".join(["\n```{toctree}", ":hidden:", f":caption: {caption}", *pages, "```\n"])
+        for caption, pages in parts.items()
+    )
+
+
+def collapse_solutions(text: str) -> str:
+    notebook, cells = nbformat.reads(text, as_version=4), []
+    for is_solution, run in groupby(
+        notebook.cells, lambda c: "solution" in c.metadata.get("tags", [])
+    ):
+        ends = ['<details class="solution"><summary>Solution</summary>', "</details>"] * is_solution
+        markers = [nbformat.v4.new_markdown_cell(html) for html in ends]
+        cells += [*markers[:1], *run, *markers[1:]]
+    notebook.cells = cells
+    return nbformat.writes(notebook)
+
+
+def prepare(app: Sphinx, name: str, source: list[str]) -> None:
+    if name == root_doc:
+        source[0] += contents()
+    elif name.startswith("notebooks/"):
+        source[0] = collapse_solutions(source[0])
+
+
+def skip_foreign(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
+    """What the estimators inherit from libraries is documented there."""
+    module = getattr(member, "__module__", "mlfound") or ""
+    return name.endswith("_request") or not module.startswith("mlfound") or None
+
+
+def add_front_page(app: Sphinx, error: Exception | None) -> None:
+    if error is None:
+        shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", prepare)
+    app.connect("build-finished", add_front_page)
+    app.connect("autodoc-skip-member", skip_foreign)
