@@ -67,7 +67,8 @@ def overlapping(C: float, work: int, rng: np.random.Generator) -> Arguments:
     return {"X": X, "y": np.sin(X).sum(axis=1) + rng.normal(size=len(X)) > 0, "C": C}
 
 
-SOLVERS = tuple({"solver": name} for name in ("newton-cholesky", "newton-cg", "lbfgs"))
+# L-BFGS takes several times as long as these, and stops short of the required accuracy.
+SOLVERS = tuple({"solver": name} for name in ("newton-cholesky", "newton-cg"))
 IMPLEMENTATIONS = tuple({"implementation": number} for number in (2, 3))
 # Stochastic methods agree if their test accuracies do; the others, in their results.
 CASES = [

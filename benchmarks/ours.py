@@ -9,6 +9,7 @@ from mlfound_utils import kernels, linear, neural
 from mlfound_utils.kernels.evidence import evidence_and_gradient
 
 Array = NDArray[Any]
+NETWORK = neural.Network([64, 512, 512, 1], parametrization="ntk")
 
 
 def perceptron(X: Array, y: Array, X_test: Array, y_test: Array) -> float:
@@ -47,6 +48,5 @@ def ntk(X: Array) -> Array:
 
 
 def empirical(X: Array, parameters: Array) -> Array:
-    network = neural.Network([64, 512, 512, 1], parametrization="ntk")
-    network.parameters[:] = parameters
-    return kernels.empirical_ntk(network, X)
+    NETWORK.parameters = parameters
+    return kernels.empirical_ntk(NETWORK, X)

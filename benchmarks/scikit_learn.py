@@ -20,11 +20,7 @@ def perceptron(X: Array, y: Array, X_test: Array, y_test: Array) -> float:
 
 
 def logistic(X: Array, y: Array, solver: str) -> Array:
-    return (
-        LogisticRegression(solver=solver, tol=1e-9 if solver == "lbfgs" else 1e-8, max_iter=1000)
-        .fit(X, y)
-        .coef_
-    )
+    return LogisticRegression(solver=solver, tol=1e-8, max_iter=1000).fit(X, y).coef_
 
 
 def online_logistic(X: Array, y: Array, X_test: Array, y_test: Array) -> float:

@@ -32,7 +32,7 @@ def expand(kernel: Kernel, X: FloatArray, centres: FloatArray, weights: FloatArr
 
 
 def factorise(kernel: Kernel, X: FloatArray, ridge: float) -> tuple[FloatArray, float]:
-    """The lower Cholesky factor of K + (ridge + jitter)·I, and the least jitter that works."""
+    """K + (ridge + jitter)·I with its Cholesky factor in the lower half, and the least jitter."""
     largest = float(kernel.diagonal(X).max()) + ridge or 1.0
     # Solving with a pivot near round-off succeeds, and returns noise.
     least_pivot = max(len(X), 100) * EPSILON * largest
@@ -40,7 +40,7 @@ def factorise(kernel: Kernel, X: FloatArray, ridge: float) -> tuple[FloatArray, 
         matrix = kernel(X)
         matrix.flat[:: len(X) + 1] += ridge + jitter
         # The transpose is the same matrix in the order that LAPACK overwrites without a copy.
-        factor, failed = dpotrf(matrix.T, lower=True, overwrite_a=True)
+        factor, failed = dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
         if not failed and factor.diagonal().min() ** 2 > least_pivot:
             return factor, float(jitter)
     raise ValueError(f"{kernel} is not a kernel: its Gram matrix has a negative eigenvalue.")

@@ -22,7 +22,11 @@ def empirical_ntk(network: Network, X: ArrayLike, Y: ArrayLike | None = None) ->
     theirs = ours if Y is None else network.sensitivities(right)
     kernel = np.zeros((n_outputs, n, n_outputs, m))
     for scale, z, delta, other_z, other_delta in zip(network.weight_scales, *ours, *theirs):
-        forward = scale**2 * (z @ other_z.T) + network.bias_scale**2
+        forward = z @ other_z.T
+        forward *= scale**2
+        forward += network.bias_scale**2
         backward = delta.reshape(n_outputs * n, -1) @ other_delta.reshape(n_outputs * m, -1).T
-        kernel += backward.reshape(kernel.shape) * forward[:, None, :]
+        backward = backward.reshape(kernel.shape)
+        backward *= forward[:, None, :]
+        kernel += backward
     return kernel[0, :, 0] if n_outputs == 1 else kernel.transpose(1, 3, 0, 2)

@@ -36,7 +36,8 @@ def evidence_and_gradient(
     gradient: Gradient = {NOISE: noise_variance * (a @ a - inverse.trace()) / 2}
     for rows, columns in tiles(len(X)):
         # Only the lower half of the inverse is stored, and each entry there stands for two.
-        weights = np.outer(a[rows], a[columns]) - inverse[rows, columns]
+        weights = np.outer(a[rows], a[columns])
+        weights -= inverse[rows, columns]
         if rows == columns:
             weights = np.tril(weights) - np.diag(weights.diagonal() / 2)
         for name, part in kernel.gradient(X[rows], X[columns], weights).items():

@@ -10,7 +10,7 @@ from mlfound_utils.arrays import EPSILON, FloatArray
 
 MAX_ROWS = 20_000
 #: A tile of this side, and the few arrays that it takes to make, stay in the processor's cache.
-TILE = 128
+TILE = 256
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
@@ -27,6 +27,9 @@ def blocks(n_rows: int, size: int = TILE) -> list[slice]:
 
 def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, slice]]:
     """Tiles that cover a matrix or, without ``n_columns``, the lower half of a square one."""
+    # Once it has freed a block this large, glibc stops returning each tile's memory to the system
+    # and faulting it in again, which would double the time.
+    np.empty(16 * TILE**2)
     for rows in blocks(n_rows):
         for columns in blocks(rows.stop if n_columns is None else n_columns):
             yield rows, columns

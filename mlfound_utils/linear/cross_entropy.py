@@ -10,7 +10,7 @@ from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, nonzero
 from mlfound_utils.losses import cross_entropy
 from mlfound_utils.optimizers import Rows
 
-BLOCK_ROWS = 1024
+BLOCK_ROWS = 256
 
 
 class PenalisedCrossEntropy:
@@ -35,11 +35,14 @@ class PenalisedCrossEntropy:
         errors = self.loss.gradient(design.dot(weights.T), self.targets[rows])
         return errors.T.dot(design) / len(design) + self.penalties / len(self.design) * weights
 
-    def derivatives(self, weights: FloatArray, scores: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The gradient and the Hessian (2.140) of E in the flattened weights."""
-        n_scores, n_weights = self.shape
-        y = self.loss.predict(scores)
-        gradient = (y - self.targets).T @ self.design + self.penalties * weights
+    def gradient(self, weights: FloatArray, scores: FloatArray) -> FloatArray:
+        """∇E in the flattened weights."""
+        errors = self.loss.gradient(scores, self.targets)
+        return np.ravel(errors.T @ self.design + self.penalties * weights)
+
+    def hessian(self, scores: FloatArray) -> FloatArray:
+        """The Hessian (2.140) of E in the flattened weights."""
+        (n_scores, n_weights), y = self.shape, self.loss.predict(scores)
         hessian = np.zeros((n_scores, n_weights, n_scores, n_weights))
         for j, k in combinations_with_replacement(range(n_scores), 2):
             if j == k:
@@ -47,15 +50,14 @@ class PenalisedCrossEntropy:
             else:
                 block = -self._weighted_gram(y[:, j] * y[:, k])
             hessian[j, :, k] = hessian[k, :, j] = block
-        return gradient.ravel(), hessian.reshape(gradient.size, gradient.size)
+        return hessian.reshape(n_scores * n_weights, -1)
 
     def _weighted_gram(self, row_weights: FloatArray) -> FloatArray:
-        """Φᵀ diag(row_weights) Φ, as AᵀA (half the work) on blocks that fit in the cache."""
-        roots = np.sqrt(row_weights)[:, None]
+        """Φᵀ diag(row_weights) Φ, on blocks that fit in the cache."""
         gram = np.zeros((self.shape[1], self.shape[1]))
-        for start in range(0, len(roots), BLOCK_ROWS):
-            block = self.design[start : start + BLOCK_ROWS] * roots[start : start + BLOCK_ROWS]
-            gram += block.T @ block
+        for start in range(0, len(row_weights), BLOCK_ROWS):
+            block = self.design[start : start + BLOCK_ROWS]
+            gram += (block.T * row_weights[start : start + BLOCK_ROWS]) @ block
         return gram
 
 
@@ -63,8 +65,12 @@ def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArra
     """The weights and values of E along Newton's iteration from zero, until it converges."""
     weights, scores = np.zeros(objective.shape), np.zeros(objective.targets.shape)
     path, values = [weights], [objective.value(weights, scores)]
+    moved = np.inf
     for _ in range(steps):
-        gradient, hessian = objective.derivatives(weights, scores)
+        # The Hessian is most of the cost, and changes by no greater a share than the scores move.
+        if moved > 1e-3:
+            hessian, moved = objective.hessian(scores), 0.0
+        gradient = objective.gradient(weights, scores)
         step = -_solve_semidefinite(hessian, gradient).reshape(objective.shape)
         decrement = -gradient @ step.ravel()
         if len(step) > 1:
@@ -77,6 +83,7 @@ def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArra
             if value <= values[-1] - 1e-4 * length * decrement + round_off:
                 break
         weights, scores = weights + length * step, scores + length * change
+        moved += length * np.abs(change).max()
         path.append(weights)
         values.append(value)
         if decrement <= 1e-10 * (value + (not objective.penalties.any())):

@@ -48,7 +48,7 @@ class Brownian(kernels.Kernel):
     ],
 )
 def test_gram_matrices_equal_scikit_learns_across_tiles(ours, theirs, dim, rng):
-    X, Y = rng.normal(size=(300, dim)), rng.normal(size=(140, dim))
+    X, Y = rng.normal(size=(300, dim)), rng.normal(size=(270, dim))
     np.testing.assert_allclose(ours(X), theirs(X), atol=1e-11)
     np.testing.assert_allclose(ours(X, Y), theirs(X, Y), atol=1e-11)
     np.testing.assert_allclose(ours.diagonal(X), np.diag(theirs(X)))

@@ -48,7 +48,7 @@ def test_a_correlation_of_one_and_a_zero_input_are_exact(rng):
 
 
 def test_the_series_equals_the_closed_form_or_warns(rng):
-    X, series = rng.normal(size=(140, 9)), NTK(hidden_layers=2, activation=ACTIVATIONS["erf"])
+    X, series = rng.normal(size=(270, 9)), NTK(hidden_layers=2, activation=ACTIVATIONS["erf"])
     closed = NTK(hidden_layers=2, activation="erf")
     np.testing.assert_allclose(series(X / 2), closed(X / 2), atol=1e-7)
     for scale in (4, 1e9):
