@@ -18,7 +18,7 @@ endif
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 PYTEST := $(ONE_THREAD) $(PY) -m pytest -q -n $(JOBS)
 
-.PHONY: run test lint test-package test-notebooks lab refresh bench book test-browser
+.PHONY: run test lint test-package test-notebooks lab refresh bench book test-browser test-thorough
 
 run: $(READY)
 	$(PY) -m mlfound_utils run --out build
@@ -31,10 +31,13 @@ lint: $(READY)
 	$(PY) -m mypy
 
 test-package: $(READY)
-	$(PYTEST) tests --ignore tests/browser
+	$(PYTEST) tests --ignore tests/browser --ignore tests/thorough
 
 test-notebooks: $(READY)
 	$(PYTEST) --nbval --nbval-current-env --dist loadscope notebooks
+
+test-thorough: $(READY)
+	$(PYTEST) tests/thorough
 
 lab: $(READY)
 	$(PY) -m jupyterlab --notebook-dir . notebooks/index.ipynb

@@ -78,9 +78,11 @@ def measure(case: Case, work: int, peer_python: str, rounds: int) -> str:
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice([case.name for case in CASES]))
 @click.option("--work", type=click.IntRange(1, 10), multiple=True, default=(1, 10))
-@click.option("--rounds", type=click.IntRange(min=1), default=5)
+@click.option("--rounds", type=click.IntRange(min=1), help="By default 9, and 3 for more work.")
 @click.option("--tangents-python", type=click.Path(exists=True), help="Has neural-tangents.")
-def main(names: tuple[str], work: tuple[int], rounds: int, tangents_python: str | None) -> None:
+def main(
+    names: tuple[str], work: tuple[int], rounds: int | None, tangents_python: str | None
+) -> None:
     """Time the named cases (by default all) beside their peers, once the answers agree."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks read peak memory from /proc, so need Linux.")
@@ -93,7 +95,7 @@ def main(names: tuple[str], work: tuple[int], rounds: int, tangents_python: str 
             )
             continue
         for times in work:
-            click.echo(measure(case, times, python, rounds))
+            click.echo(measure(case, times, python, rounds or (9 if times == 1 else 3)))
 
 
 main()

@@ -1,4 +1,5 @@
 import matplotlib
+import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pytest
@@ -46,3 +47,23 @@ def finite_differences():
         return np.reshape(columns, point.shape + columns[0].shape)
 
     return differentiate
+
+
+@pytest.fixture
+def run_cells(monkeypatch, tmp_path):
+    """Run a notebook's code in this process, with other parameters, perhaps only in part."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
+
+    def run(notebook, parameters, until=None):
+        names = {"__name__": "__main__"}
+        for cell in notebook.content.cells:
+            if cell.cell_type == "code":
+                exec(cell.source, names)
+                if "parameters" in cell.metadata.get("tags", []):
+                    names.update(parameters)
+                if until and until in cell.source:
+                    break
+
+    with matplotlib.rc_context():
+        yield run

@@ -108,3 +108,9 @@ def test_the_evidence_finds_the_noise_and_draws_match_the_predictive():
     mean, sd = model.predict(grid, return_std=True, include_noise=False)
     assert np.all(np.abs(mean - sine(grid[:, 0])) < 4 * sd)
     np.testing.assert_allclose(model.sample(grid, 9000, random_state=0).std(axis=0), sd, rtol=0.04)
+
+
+def test_the_evidence_does_not_put_a_wiggly_signal_down_to_noise(rng):
+    X = np.c_[-3:3:60j]
+    t = np.sin(3 * X[:, 0]) + 0.15 * rng.normal(size=60)
+    assert min(BayesianMLPRegressor(random_state=n).fit(X, t).score(X, t) for n in range(8)) > 0.9

@@ -1,0 +1,43 @@
+"""The course away from its stored run: other seeds, other parameters, and the sliders' ends."""
+
+import re
+from itertools import product
+
+import pytest
+
+from mlfound_utils import display
+from mlfound_utils.display.sliders import render
+from mlfound_utils.runner.catalogue import select
+
+pytestmark = pytest.mark.parametrize("notebook", select([]), ids=lambda notebook: notebook.name)
+
+# Other numbers are scaled; these would then make no sense, or are not numbers.
+OTHER = {"split_year": 1985, "activation": "tanh", "hidden_layers": 2, "widths": [32, 128, 256]}
+
+
+def scaled(value):
+    if isinstance(value, list):
+        return [scaled(item) for item in value]
+    return {int: lambda n: round(0.7 * n), float: lambda x: 0.7 * x}.get(type(value), str)(value)
+
+
+@pytest.mark.parametrize("seed", range(101, 106))
+def test_every_claim_holds_on_another_seed(notebook, seed, run_cells, monkeypatch, capsys):
+    monkeypatch.setattr(display, "slider", lambda draw, **choices: None)
+    run_cells(notebook, {"seed": seed})
+    assert set(re.findall("^✓|^✗.*", capsys.readouterr().out, flags=re.MULTILINE)) == {"✓"}
+
+
+def test_it_runs_at_other_parameters_and_at_its_sliders_ends(
+    notebook, run_cells, monkeypatch, capsys
+):
+    def draw_the_ends(draw, **choices):
+        ends = [(values[0], values[-1]) for values in map(list, choices.values())]
+        for corner in product(*ends):
+            assert render(draw(**dict(zip(choices, corner)))).startswith(b"\x89PNG")
+
+    monkeypatch.setattr(display, "slider", draw_the_ends)
+    run_cells(
+        notebook, {name: OTHER.get(name) or scaled(v) for name, v in notebook.defaults.items()}
+    )
+    assert "✓" in capsys.readouterr().out
