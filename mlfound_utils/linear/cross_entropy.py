@@ -11,6 +11,8 @@ from mlfound_utils.losses import cross_entropy
 from mlfound_utils.optimizers import Rows
 
 BLOCK_ROWS = 256
+#: This many rows for each weight give the Hessian to within a few per cent.
+ROUGH_ROWS = 400
 
 
 class PenalisedCrossEntropy:
@@ -40,25 +42,19 @@ class PenalisedCrossEntropy:
         errors = self.loss.gradient(scores, self.targets)
         return np.ravel(errors.T @ self.design + self.penalties * weights)
 
-    def hessian(self, scores: FloatArray) -> FloatArray:
-        """The Hessian (2.140) of E in the flattened weights."""
-        (n_scores, n_weights), y = self.shape, self.loss.predict(scores)
+    def hessian(self, scores: FloatArray, stride: int = 1) -> FloatArray:
+        """The Hessian (2.140) of E in the flattened weights, from every ``stride``-th row."""
+        n_scores, n_weights = self.shape
+        design, y = self.design[::stride], self.loss.predict(scores[::stride])
         hessian = np.zeros((n_scores, n_weights, n_scores, n_weights))
         for j, k in combinations_with_replacement(range(n_scores), 2):
             if j == k:
-                block = self._weighted_gram(y[:, j] * (1 - y[:, j])) + np.diag(self.penalties)
+                block = _weighted_gram(design, stride * y[:, j] * (1 - y[:, j]))
+                block += np.diag(self.penalties)
             else:
-                block = -self._weighted_gram(y[:, j] * y[:, k])
+                block = -_weighted_gram(design, stride * y[:, j] * y[:, k])
             hessian[j, :, k] = hessian[k, :, j] = block
         return hessian.reshape(n_scores * n_weights, -1)
-
-    def _weighted_gram(self, row_weights: FloatArray) -> FloatArray:
-        """Φᵀ diag(row_weights) Φ, on blocks that fit in the cache."""
-        gram = np.zeros((self.shape[1], self.shape[1]))
-        for start in range(0, len(row_weights), BLOCK_ROWS):
-            block = self.design[start : start + BLOCK_ROWS]
-            gram += (block.T * row_weights[start : start + BLOCK_ROWS]) @ block
-        return gram
 
 
 def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArray], list[float]]:
@@ -66,10 +62,12 @@ def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArra
     weights, scores = np.zeros(objective.shape), np.zeros(objective.targets.shape)
     path, values = [weights], [objective.value(weights, scores)]
     moved = np.inf
-    for _ in range(steps):
-        # The Hessian is most of the cost, and changes by no greater a share than the scores move.
+    for number in range(steps):
+        # The Hessian is most of the cost. A rough one serves for the first two steps, and an old
+        # one for the last, since it changes by no greater a share than the scores move.
+        stride = max(1, len(scores) // (ROUGH_ROWS * weights.size)) if number < 2 else 1
         if moved > 1e-3:
-            hessian, moved = objective.hessian(scores), 0.0
+            hessian, moved = objective.hessian(scores, stride), 0.0 if stride == 1 else np.inf
         gradient = objective.gradient(weights, scores)
         step = -_solve_semidefinite(hessian, gradient).reshape(objective.shape)
         decrement = -gradient @ step.ravel()
@@ -86,7 +84,7 @@ def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArra
         moved += length * np.abs(change).max()
         path.append(weights)
         values.append(value)
-        if decrement <= 1e-10 * (value + (not objective.penalties.any())):
+        if stride == 1 and decrement <= 1e-10 * (value + (not objective.penalties.any())):
             # Near a minimiser the steps vanish. With none, E flattens while the scores run on.
             if not objective.penalties.any() and np.abs(change).max() > 0.1:
                 warn_separable()
@@ -106,6 +104,15 @@ def warn_separable() -> None:
         ConvergenceWarning,
         stacklevel=4,
     )
+
+
+def _weighted_gram(design: FloatArray, row_weights: FloatArray) -> FloatArray:
+    """Φᵀ diag(row_weights) Φ, on blocks that fit in the cache."""
+    gram = np.zeros((design.shape[1], design.shape[1]))
+    for start in range(0, len(design), BLOCK_ROWS):
+        block = design[start : start + BLOCK_ROWS]
+        gram += (block.T * row_weights[start : start + BLOCK_ROWS]) @ block
+    return gram
 
 
 def _solve_semidefinite(matrix: FloatArray, vector: FloatArray) -> FloatArray:

@@ -62,8 +62,9 @@ class Network:
         self.bias_scale = bias_scale if ntk else 1.0
         size = sum((fan_in + 1) * width for fan_in, width in pairwise(self.widths))
         self.parameters = np.random.default_rng(random_state).standard_normal(size)
+        self._views = self.layers(self.parameters)
         if initialization == "fan-in" and not ntk:
-            for weights, biases in self.layers(self.parameters):
+            for weights, biases in self._views:
                 weights /= np.sqrt(weights.shape[1])
                 biases /= np.sqrt(weights.shape[1])
 
@@ -85,6 +86,12 @@ class Network:
             views.append((flat[start:end].reshape(width, fan_in), flat[end : end + width]))
             start = end + width
         return views
+
+    def _own_layers(self) -> list[tuple[FloatArray, FloatArray]]:
+        # Copying the network, or assigning to its parameters, parts the views from them.
+        if self._views[0][0].base is not self.parameters:
+            self._views = self.layers(self.parameters)
+        return self._views
 
     def __call__(self, X: ArrayLike) -> FloatArray:
         """The outputs ``(n, K)`` at inputs ``(n, d)``."""
@@ -110,7 +117,7 @@ class Network:
         function = as_activation(self.activation).function
         rng = np.random.default_rng(random_state) if dropout else None
         trace, z = Trace([], [], []), X
-        for (weights, biases), scale in zip(self.layers(self.parameters), self.weight_scales):
+        for (weights, biases), scale in zip(self._own_layers(), self.weight_scales):
             if trace.activations:
                 z = function(trace.activations[-1])
                 if rng is not None:
@@ -124,7 +131,7 @@ class Network:
 
     def backward(self, trace: Trace, errors: FloatArray) -> list[FloatArray]:
         """Each layer's δ = ∂E/∂a, from the last layer's ``errors`` ``(..., n, K)``."""
-        derivative, layers = as_activation(self.activation).derivative, self.layers(self.parameters)
+        derivative, layers = as_activation(self.activation).derivative, self._own_layers()
         deltas = [errors]
         for layer in range(len(layers) - 1, 0, -1):
             delta = _scaled(deltas[0], self.weight_scales[layer]) @ layers[layer][0]
@@ -136,12 +143,12 @@ class Network:
 
     def gradient(self, trace: Trace, errors: FloatArray) -> FloatArray:
         """∂E/∂parameters summed over the rows, given ``errors`` = ∂E/∂outputs ``(n, K)``."""
-        gradient = np.empty_like(self.parameters)
+        gradient, ones = np.empty_like(self.parameters), np.ones(len(errors))
         for (weights, biases), scale, z, delta in zip(
             self.layers(gradient), self.weight_scales, trace.inputs, self.backward(trace, errors)
         ):
             np.dot(_scaled(delta, scale).T, z, out=weights)
-            biases[:] = _scaled(delta.sum(axis=0), self.bias_scale)
+            biases[:] = _scaled(ones.dot(delta), self.bias_scale)
         return gradient
 
     def sensitivities(self, X: ArrayLike) -> tuple[list[FloatArray], list[FloatArray]]:

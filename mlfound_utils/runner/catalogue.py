@@ -42,8 +42,8 @@ class Notebook:
 
 
 def notebooks_in(folder: Path) -> list[Path]:
-    found = folder.rglob("*.ipynb")
-    return sorted(path for path in found if ".ipynb_checkpoints" not in path.parts)
+    found, copies = folder.rglob("*.ipynb"), {".ipynb_checkpoints", "build"}
+    return sorted(path for path in found if copies.isdisjoint(path.relative_to(folder).parts))
 
 
 def select(names: Sequence[str]) -> list[Notebook]:

@@ -166,3 +166,12 @@ def test_the_laplace_evidence_and_predictive_approach_quadrature(rng):
     laplace = multivariate_normal(weights_of(model)[0], model.covariance_).pdf(grid)
     averaged = np.average(expit(grid @ [1, -2]), weights=laplace)
     assert model.predict_proba([[-2]])[0, 1] == pytest.approx(averaged, abs=1e-3)
+
+
+@pytest.mark.parametrize("penalty", [0.0, 1.0])
+def test_newton_is_exact_on_many_rows_when_a_sample_would_miss_a_feature(penalty, rng):
+    X = np.column_stack([rng.normal(size=12_000), np.arange(12_000) % 50 == 1])
+    t = rng.logistic(size=len(X)) < X @ [1.0, 2.0]
+    model = LogisticRegression(penalty=penalty).fit(X, t)
+    errors = model.predict_proba(X)[:, 1] - t
+    np.testing.assert_allclose([errors.sum(), *errors @ X + penalty * model.coef_[0]], 0, atol=1e-6)
