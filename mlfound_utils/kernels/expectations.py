@@ -20,14 +20,11 @@ MAX_TAIL = 1e-4
 
 def relu_moments(rho: FloatArray, sd_u: FloatArray, sd_v: FloatArray) -> Moments:
     """The arc-cosine kernels of Cho and Saul (2009)."""
-    both_on = np.arccos(-rho)
-    both_on *= 1 / (2 * np.pi)
-    value = np.sqrt(1 - rho * rho)
-    value *= 1 / (2 * np.pi)
-    value += rho * both_on
-    value *= sd_u
-    value *= sd_v
-    return value, both_on
+    wedge, value = np.arccos(-rho), np.sqrt(1 - rho * rho)
+    value += rho * wedge
+    value *= sd_u / (2 * np.pi) * sd_v
+    wedge *= 1 / (2 * np.pi)
+    return value, wedge
 
 
 def erf_moments(rho: FloatArray, sd_u: FloatArray, sd_v: FloatArray) -> Moments:

@@ -31,14 +31,14 @@ class _WideNetworkKernel(Kernel):
         check_count("hidden_layers", self.hidden_layers, minimum=0)
         check_positive("bias_scale", self.bias_scale, or_zero=True)
         moments, bias = self._moments(), self.bias_scale**2
-        sigma = X @ Y.T / X.shape[1] + bias
+        sigma = X / X.shape[1] @ Y.T + bias
         theta = sigma.copy()
         sd = np.sqrt(np.r_[np.vecdot(X, X), np.vecdot(Y, Y)] / X.shape[1] + bias)
         for _ in range(self.hidden_layers):
             # The ReLU's angle turns a round-off of ε at ρ = ±1 into √ε, so round outwards and clip.
             inverse = (1 + 8 * EPSILON) / nonzero(sd)
-            rho = sigma * inverse[: len(X), None]
-            rho *= inverse[len(X) :]
+            rho = np.outer(inverse[: len(X)], inverse[len(X) :])
+            rho *= sigma
             sigma, slopes = moments(rho.clip(-1, 1, out=rho), sd[: len(X), None], sd[len(X) :])
             sigma += bias
             theta *= slopes
