@@ -69,7 +69,6 @@ def overlapping(C: float, work: int, rng: np.random.Generator) -> Arguments:
 
 # L-BFGS takes several times as long as these, and stops short of the required accuracy.
 SOLVERS = tuple({"solver": name} for name in ("newton-cholesky", "newton-cg"))
-IMPLEMENTATIONS = tuple({"implementation": number} for number in (2, 3))
 # Stochastic methods agree if their test accuracies do; the others, in their results.
 CASES = [
     Case("perceptron", "perceptron", digits, 0.05, 0.6),
@@ -82,5 +81,5 @@ CASES = [
     Case("gp", "gp_evidence", partial(surface, 2.0), 1e-8, 0.35),
     Case("gp-per-feature", "gp_evidence", partial(surface, np.linspace(1, 3, 8)), 1e-8, 0.2),
     Case("ntk", "ntk", points, 1e-7, 0.25, "tangents"),
-    Case("empirical-ntk", "empirical", points_and_network, 1e-9, 0.1, "tangents", IMPLEMENTATIONS),
+    Case("empirical-ntk", "empirical", points_and_network, 1e-9, 0.1, "tangents"),
 ]

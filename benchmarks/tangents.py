@@ -14,6 +14,7 @@ jax.interpreters.ad.config = jax.config
 jax.interpreters.ad.source_info_util = jax._src.source_info_util
 
 Array = NDArray[Any]
+FASTEST = nt.NtkImplementation.STRUCTURED_DERIVATIVES
 
 
 def _network(hidden_layers: int) -> Any:
@@ -28,7 +29,7 @@ def ntk(X: Array) -> Array:
     return _kernel(X, None, get="ntk").block_until_ready()
 
 
-def empirical(X: Array, parameters: Array, implementation: int) -> Array:
+def empirical(X: Array, parameters: Array) -> Array:
     # Each call is a first call, compilation included.
     jax.clear_caches()
     layers, start = [], 0
@@ -39,5 +40,5 @@ def empirical(X: Array, parameters: Array, implementation: int) -> Array:
             (),
         ]
         start = end + width
-    kernel = nt.empirical_ntk_fn(_network(2)[1], vmap_axes=0, implementation=implementation)
+    kernel = nt.empirical_ntk_fn(_network(2)[1], vmap_axes=0, implementation=FASTEST)
     return jax.jit(kernel)(X, None, layers[:-1]).block_until_ready()
