@@ -54,13 +54,13 @@ def test_gram_matrices_equal_scikit_learns_across_tiles(ours, theirs, dim, rng):
     np.testing.assert_allclose(ours.diagonal(X), np.diag(theirs(X)))
 
 
-@pytest.mark.parametrize("kernel", KERNELS, ids=str)
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: type(kernel).__name__)
 @given(X=arrays(float, (6, 2), elements=st.integers(-6, 6).map(lambda n: n / 2)))
 def test_every_gram_matrix_is_positive_semidefinite(kernel, X):
     assert kernels.is_positive_semidefinite(kernel(X))
 
 
-@pytest.mark.parametrize("kernel", KERNELS, ids=str)
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: type(kernel).__name__)
 def test_gradients_equal_finite_differences(kernel, rng, finite_differences):
     X, weights = rng.normal(size=(5, 2)), rng.normal(size=(5, 3))
     gradient = kernel.gradient(X, X[:3], weights)
