@@ -10,7 +10,7 @@ from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, nonzero
 from mlfound_utils.losses import cross_entropy
 from mlfound_utils.optimizers import Rows
 
-BLOCK_ROWS = 256
+BLOCK_ROWS = 512
 #: This many rows for each weight give the Hessian to within a few per cent.
 ROUGH_ROWS = 400
 
@@ -110,8 +110,10 @@ def _weighted_gram(design: FloatArray, row_weights: FloatArray) -> FloatArray:
     """Φᵀ diag(row_weights) Φ, on blocks that fit in the cache."""
     gram = np.zeros((design.shape[1], design.shape[1]))
     for start in range(0, len(design), BLOCK_ROWS):
-        block = design[start : start + BLOCK_ROWS]
-        gram += (block.T * row_weights[start : start + BLOCK_ROWS]) @ block
+        rows = slice(start, start + BLOCK_ROWS)
+        # NumPy computes only half of an array's product with its own transpose.
+        block = design[rows] * np.sqrt(row_weights[rows, None])
+        gram += block.T @ block
     return gram
 
 
