@@ -26,7 +26,11 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 
 html_theme = "sphinx_book_theme"
-html_theme_options = {"use_download_button": False, "home_page_in_toc": True}
+html_theme_options = {
+    "use_download_button": False,
+    "home_page_in_toc": True,
+    "navbar_persistent": [],  # the sidebar already has a search box
+}
 html_context = {"default_mode": "light"}
 html_show_copyright = False
 # A local copy of MathJax, so that the book can be read offline.
