@@ -2,6 +2,8 @@ PYTHON ?= python3
 # `make run VENV=` uses the active environment as it is, and installs nothing.
 VENV ?= .venv
 JOBS ?= auto
+# The working copy that `make lab` opens.
+COPY ?= my-course
 # For `make bench`: an interpreter that has neural-tangents, and the cases and options to run.
 NT_PYTHON ?=
 BENCH ?=
@@ -18,7 +20,7 @@ endif
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 PYTEST := $(ONE_THREAD) $(PY) -m pytest -q -n $(JOBS)
 
-.PHONY: run test lint test-package test-notebooks lab refresh bench book test-browser test-thorough
+.PHONY: run test lint test-package test-notebooks lab edit refresh bench book test-browser test-thorough
 
 run: $(READY)
 	$(PY) -m mlfound_utils run --out build
@@ -40,6 +42,10 @@ test-thorough: $(READY)
 	$(PYTEST) tests/thorough
 
 lab: $(READY)
+	$(PY) -m mlfound_utils copy "$(COPY)"
+	$(PY) -m jupyterlab --notebook-dir "$(COPY)" "$(COPY)/index.ipynb"
+
+edit: $(READY)
 	$(PY) -m jupyterlab --notebook-dir . notebooks/index.ipynb
 
 refresh: $(READY)

@@ -1,14 +1,37 @@
 """Writing a file whole or not at all."""
 
 import os
+import shutil
 from pathlib import Path
 
 
 def replace_file(path: Path, content: bytes) -> None:
+    """Write ``path``, which keeps its permissions if it exists."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            # Before the content, so that a private file is at no moment open to others.
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def create_file(path: Path, content: bytes, mode: int = 0o666) -> bool:
+    """Write ``path`` unless it exists, and say whether it was written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file = open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        # Half a file would pass for the user's own next time.
+        path.unlink()
+        raise
+    return True

@@ -50,6 +50,12 @@ def _backend(scheduler: str) -> Iterator[None]:
             f"scheduler {scheduler!r} is no running Dask scheduler: {error}"
         ) from error
     with client, parallel_config(backend="dask") as config:
+        try:
+            threads = config["backend"].effective_n_jobs(-1)
+        except TimeoutError as error:
+            raise ValueError(
+                f"scheduler {scheduler!r} has no worker. Start one with `dask worker`."
+            ) from error
         # Told that a cluster has one thread, joblib would do the work here instead.
-        config["backend"].effective_n_jobs = lambda _: max(2, sum(client.nthreads().values()))
+        config["backend"].effective_n_jobs = lambda _: max(2, threads)
         yield

@@ -23,6 +23,12 @@ def test_a_dask_cluster_gives_the_results_of_the_local_cores_and_of_a_loop():
     np.testing.assert_array_equal(np.hstack(remote), local)
 
 
+def test_a_scheduler_with_no_worker_is_an_error_and_no_endless_wait():
+    cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with cluster, pytest.raises(ValueError, match="has no worker"):
+        sweep(max, [1], seed=0, scheduler=cluster.scheduler_address)
+
+
 def test_a_malformed_address_and_a_missing_dask_are_named(monkeypatch):
     with pytest.raises(ValueError, match="scheduler 'nonsense://'"):
         sweep(max, [1], seed=0, scheduler="nonsense://")

@@ -3,12 +3,14 @@
 import signal
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from mlfound_utils.runner.catalogue import Notebook
+from mlfound_utils.runner.catalogue import local_namesake
 from mlfound_utils.runner.execution import Execution, Kernel, execute
+from mlfound_utils.runner.notebook import Notebook
 
 
 def execute_all(
@@ -35,14 +37,22 @@ def execute_all(
 
 
 def summary(runs: Sequence[Execution]) -> str:
-    """A table of time and claims held, then each broken claim and each error."""
-    rows = [("notebook", "seconds", "claims held", "")]
+    """A table of time, claims held and the file that ran, then each broken claim and each error."""
+    rows = [("notebook", "seconds", "claims held", "", "file")]
     for run in runs:
-        status = "FAILED" if run.error else "✗" if run.broken else ""
-        rows.append((run.notebook.name, f"{run.seconds:.1f}", _claims([run]), status))
-    rows.append(("total", f"{sum(run.seconds for run in runs):.1f}", _claims(runs), ""))
+        status, path = "FAILED" if run.error else "✗" if run.broken else "", run.notebook.path
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        rows.append((run.notebook.name, f"{run.seconds:.1f}", _claims([run]), status, str(shown)))
+    rows.append(("total", f"{sum(run.seconds for run in runs):.1f}", _claims(runs), "", ""))
     width = max(len(row[0]) for row in rows)
-    lines = [f"{name:<{width}} {time:>8} {held:>12}  {mark}" for name, time, held, mark in rows]
+    lines = [
+        f"{name:<{width}} {time:>8} {held:>12}  {mark:<6}  {file}"
+        for name, time, held, mark, file in rows
+    ]
+    if local := [str(own) for run in runs if (own := local_namesake(run.notebook))]:
+        lines.append(
+            f"The packaged version ran, and not your {', '.join(local)}. To run yours, give a path."
+        )
     for run in runs:
         lines += [f"{run.notebook.name}: {claim}" for claim in run.broken]
         if run.error:

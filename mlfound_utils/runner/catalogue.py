@@ -1,52 +1,25 @@
-"""Finding notebooks, and reading and checking their parameters."""
+"""Finding notebooks."""
 
-import ast
-import math
+import re
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import nbformat
 from click import UsageError
 
 from mlfound_utils.resources import NOTEBOOKS
-
-KINDS = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
-
-
-@dataclass(frozen=True)
-class Notebook:
-    path: Path
-    content: nbformat.NotebookNode
-    defaults: dict[str, Any]
-
-    @property
-    def name(self) -> str:
-        return self.path.stem
-
-    @classmethod
-    def read(cls, path: Path) -> "Notebook":
-        try:
-            content = nbformat.read(path, as_version=4)
-            return cls(path, content, _literal_parameters(content))
-        except (
-            OSError,
-            ValueError,
-            SyntaxError,
-            AttributeError,
-            nbformat.ValidationError,
-        ) as error:
-            raise UsageError(f"Cannot read {path} as a notebook: {error}") from error
+from mlfound_utils.runner.notebook import STAMP, Notebook, read_if_notebook
 
 
 def notebooks_in(folder: Path) -> list[Path]:
-    found, copies = folder.rglob("*.ipynb"), {".ipynb_checkpoints", "build"}
-    return sorted(path for path in found if copies.isdisjoint(path.relative_to(folder).parts))
+    return sorted(
+        path
+        for path in folder.rglob("*.ipynb")
+        if {".ipynb_checkpoints", "build"}.isdisjoint(path.relative_to(folder).parts)
+        and not re.search(r"\.backup-\d+$", path.stem)
+    )
 
 
-def select(names: Sequence[str]) -> list[Notebook]:
+def select(names: Sequence[str], out: Path | None = None) -> list[Notebook]:
     """The notebooks with these names or paths; with none given, the whole course."""
     course = {path.stem: path for path in notebooks_in(NOTEBOOKS)}
     paths = [] if names else list(course.values())
@@ -55,7 +28,7 @@ def select(names: Sequence[str]) -> list[Notebook]:
             paths.append(course[name])
         elif Path(name).is_file():
             paths.append(Path(name).resolve())
-        elif Path(name).is_dir() and (found := notebooks_in(Path(name).resolve())):
+        elif Path(name).is_dir() and (found := _sources_in(Path(name).resolve(), out)):
             paths += found
         else:
             raise UsageError(f"No notebook {name!r}. Give a path or one of: {', '.join(course)}.")
@@ -66,57 +39,21 @@ def select(names: Sequence[str]) -> list[Notebook]:
     return [Notebook.read(path) for path in chosen.values()]
 
 
-def overrides_for(
-    notebooks: Sequence[Notebook], settings: Sequence[tuple[str, str]]
-) -> list[dict[str, Any]]:
-    """Each notebook's share of the settings, converted to the types of its defaults."""
-    known = sorted({key for notebook in notebooks for key in notebook.defaults})
-    for key, _ in settings:
-        if key not in known:
-            raise UsageError(
-                f"No parameter {key!r}. The choices are: {', '.join(known) or 'none'}."
-            )
-    return [
-        {key: _convert(notebook, key, text) for key, text in settings if key in notebook.defaults}
-        for notebook in notebooks
-    ]
+def local_namesake(notebook: Notebook) -> Path | None:
+    """The user's own version of a packaged notebook, if the current folder is in a copy."""
+    if not notebook.path.is_relative_to(NOTEBOOKS):
+        return None
+    place = notebook.path.relative_to(NOTEBOOKS)
+    nearby = (path for path in (Path(place.name), place, ".." / place) if path.is_file())
+    return next((path for path in nearby if not path.samefile(notebook.path)), None)
 
 
-def _literal_parameters(content: nbformat.NotebookNode) -> dict[str, Any]:
-    defaults = {}
-    for cell in content.cells:
-        if cell.cell_type == "code" and "parameters" in cell.metadata.get("tags", []):
-            for statement in ast.parse(cell.source).body:
-                match statement:
-                    case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
-                        ast.Name(name), _, ast.expr() as value
-                    ):
-                        # A derived value is no parameter: papermill would not recompute it.
-                        with suppress(ValueError):
-                            defaults[name] = ast.literal_eval(value)
-    return defaults
-
-
-def _convert(notebook: Notebook, key: str, text: str) -> Any:
-    default = notebook.defaults[key]
-    is_list = isinstance(default, list | tuple)
-    kinds = {type(item) for item in default} if is_list else {type(default)}
-    kind = next((kind for kind in (str, float, int, bool) if kind in kinds), str)
-    try:
-        if not is_list:
-            return _parse(text, kind)
-        inside = text.strip()
-        inside = inside[1:-1] if inside[:1] + inside[-1:] in ("[]", "()") else inside
-        return [_parse(item.strip(" '\""), kind) for item in inside.split(",") if item.strip()]
-    except (KeyError, ValueError):
-        wanted = f"a list, each item {KINDS[kind]}" if is_list else KINDS[kind]
-        raise UsageError(
-            f"{key} of {notebook.name} must be {wanted}, such as {default!r}; got {text!r}."
-        ) from None
-
-
-def _parse(text: str, kind: type) -> Any:
-    value = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
-    if kind is float and not math.isfinite(value):
-        raise ValueError(text)
-    return value
+def _sources_in(folder: Path, out: Path | None) -> list[Path]:
+    """A folder's notebooks, less the results that earlier runs left in its subfolders."""
+    found, out = notebooks_in(folder), out and out.resolve()
+    below = [path for path in found if path.parent != folder]
+    stamped = {path for path in below if STAMP in read_if_notebook(path).metadata}
+    in_out = {path for path in below if path.parent == out}
+    sources = {path.stem for path in set(found) - stamped - in_out}
+    results = {path for path in stamped | in_out if path.stem in sources} | (stamped & in_out)
+    return [path for path in found if path not in results]

@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import io
 import shlex
 import signal
 import sys
@@ -10,15 +11,21 @@ from tempfile import TemporaryFile
 import click
 from joblib import cpu_count
 
-from mlfound_utils.runner.catalogue import Notebook, overrides_for, select
+from mlfound_utils.resources import PACKAGE
+from mlfound_utils.runner.catalogue import select
 from mlfound_utils.runner.copying import copy_course
-from mlfound_utils.runner.storage import save_figures, save_notebook
+from mlfound_utils.runner.notebook import Notebook
+from mlfound_utils.runner.parameters import overrides_for
+from mlfound_utils.runner.storage import save_in_place, save_result
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mlfound")
 def main() -> None:
     """Mathematical foundations of machine learning, as a course that runs."""
+    # A console that lacks ✗, or a letter of a file's name, still gets the rest.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command("list")
@@ -66,45 +73,49 @@ def run(
     """Execute notebooks (by default all) and report the claims that held.
 
     A notebook fails if a cell fails, or if a claim fails at its default parameters. Its earlier
-    result is then left as it was.
+    result is then left as it was. A result that you have edited is backed up, not lost.
     """
-    notebooks = select(names)
+    notebooks = select(names, None if in_place else out)
     overrides = overrides_for(notebooks, settings)
-    if in_place and settings:
-        raise click.UsageError("--in-place stores the default run, so it takes no parameters.")
-    if not in_place:
+    if in_place:
+        _check_in_place(notebooks, settings)
+    else:
         _prepare_folder(out, notebooks)
-    # papermill is slow to import, so refusals come first.
+    # The kernels' machinery is slow to import, so refusals come first.
     from mlfound_utils.runner.batch import execute_all, summary
 
-    customised = {
-        notebook.name
-        for notebook, values in zip(notebooks, overrides)
-        if notebook.defaults | values != notebook.defaults
-    }
+    customised = set()
     for notebook, values in zip(notebooks, overrides):
+        # The folder of an earlier run says nothing of the experiment.
+        earlier = {key: value for key, value in notebook.injected.items() if key != "output_dir"}
+        if notebook.defaults | earlier | values != notebook.defaults:
+            customised.add(notebook.name)
         if "output_dir" in notebook.defaults and not in_place:
             values.setdefault("output_dir", str(out))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    runs, failed = {}, False
+    runs, notes, failed = {}, [], False
     try:
         with closing(execute_all(notebooks, overrides, jobs or cpu_count())) as executions:
             for execution in executions:
-                name = execution.notebook.name
-                runs[name] = execution
-                if execution.result is None or (execution.broken and name not in customised):
+                notebook, result = execution.notebook, execution.result
+                runs[notebook.name] = execution
+                if result is None or (execution.broken and notebook.name not in customised):
                     failed = True
-                elif in_place:
-                    save_notebook(execution.result, execution.notebook.path)
-                else:
-                    save_notebook(execution.result, out / f"{name}.ipynb")
-                    save_figures(execution.result, out / f"{name}-figures")
+                elif not in_place:
+                    for path, backup in save_result(result, out / f"{notebook.name}.ipynb"):
+                        notes.append(f"{path} may have held your work, so it is kept as {backup}.")
+                elif not save_in_place(result, notebook):
+                    failed = True
+                    notes.append(f"{notebook.path} changed during the run, so it was left alone.")
+        click.echo(summary([runs[notebook.name] for notebook in notebooks]))
     except KeyboardInterrupt:
         click.echo(f"Interrupted after {len(runs)} of {len(notebooks)} notebooks.", err=True)
         sys.exit(130)
     except OSError as error:
         raise click.ClickException(f"Cannot store a result: {error}") from error
-    click.echo(summary([runs[notebook.name] for notebook in notebooks]))
+    finally:
+        for note in notes:
+            click.echo(note)
     sys.exit(int(failed))
 
 
@@ -117,17 +128,34 @@ def copy(folder: Path, without_solutions: bool) -> None:
         written, kept = copy_course(folder, solutions=not without_solutions)
     except OSError as error:
         raise click.ClickException(f"Cannot copy to {folder}: {error}") from error
-    for path in kept:
-        click.echo(f"Kept {path}, which exists.")
+    for path, difference in kept.items():
+        if difference:
+            click.echo(f"Kept {path}, which {difference}.")
+    if same := list(kept.values()).count(""):
+        click.echo(f"Kept {same} notebooks that are the same as the packaged ones.")
+    if same < len(kept):
+        click.echo("For a fresh notebook, move yours away and copy again.")
     start = shlex.quote(str(folder / "index.ipynb"))
     click.echo(f"Copied {len(written)} notebooks. Begin with: jupyter lab {start}")
 
 
+def _check_in_place(notebooks: list[Notebook], settings: tuple[tuple[str, str], ...]) -> None:
+    if settings:
+        raise click.UsageError("--in-place stores the default run, so it takes no parameters.")
+    for path in (notebook.path.resolve() for notebook in notebooks):
+        if path.is_relative_to(PACKAGE) or {"site-packages", "dist-packages"} & set(path.parts):
+            raise click.UsageError(
+                f"--in-place would change {path}, which belongs to an installed package. Make a "
+                "copy with `mlfound copy DIR`, and give the path of your own notebook."
+            )
+
+
 def _prepare_folder(out: Path, notebooks: list[Notebook]) -> None:
-    for notebook in notebooks:
-        if (out / f"{notebook.name}.ipynb").resolve() == notebook.path:
-            raise click.UsageError(f"The result would replace {notebook.path}. Change --out.")
     try:
+        for notebook in notebooks:
+            result = out / f"{notebook.name}.ipynb"
+            if result.exists() and result.samefile(notebook.path):
+                raise click.UsageError(f"The result would replace {notebook.path}. Change --out.")
         out.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=out).close()
     except OSError as error:

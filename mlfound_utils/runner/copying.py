@@ -5,36 +5,35 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from mlfound_utils.files import create_file
 from mlfound_utils.resources import NOTEBOOKS
 from mlfound_utils.runner.catalogue import notebooks_in
+from mlfound_utils.runner.notebook import fingerprint, read_if_notebook, tags
 
 
-def copy_course(folder: Path, *, solutions: bool) -> tuple[list[Path], list[Path]]:
-    """Copy the notebooks, and return those written and those left alone because they exist."""
-    written, kept = [], []
+def copy_course(folder: Path, *, solutions: bool) -> tuple[list[Path], dict[Path, str]]:
+    """Copy the notebooks. Return those written, and how each that exists differs, if it does."""
+    written, kept = [], {}
     for source in notebooks_in(NOTEBOOKS):
         notebook, path = nbformat.read(source, as_version=4), folder / source.relative_to(NOTEBOOKS)
         if not solutions:
             notebook.cells = [blank for cell in notebook.cells for blank in _for_students(cell)]
-        content = (nbformat.writes(notebook) + "\n").encode()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            file = path.open("xb")
-        except FileExistsError:
-            kept.append(path)
-            continue
-        try:
-            with file:
-                file.write(content)
-        except BaseException:
-            # Half a notebook would pass for the user's own on the next copy.
-            path.unlink()
-            raise
-        written.append(path)
+        if create_file(path, (nbformat.writes(notebook) + "\n").encode()):
+            written.append(path)
+        else:
+            kept[path] = _difference(read_if_notebook(path), notebook, solutions)
     return written, kept
 
 
+def _difference(theirs: NotebookNode, packaged: NotebookNode, solutions: bool) -> str:
+    if not solutions and any("solution" in tags(cell) for cell in theirs.cells):
+        return "differs from the students' edition: it still holds solutions"
+    if fingerprint(theirs) != fingerprint(packaged):
+        return "differs from the packaged one"
+    return "" if theirs == packaged else "differs from the packaged one only in outputs or metadata"
+
+
 def _for_students(cell: NotebookNode) -> list[NotebookNode]:
-    if "solution" not in cell.metadata.get("tags", []):
+    if "solution" not in tags(cell):
         return [cell]
     return [nbformat.v4.new_code_cell("# Your answer", id=cell.id)] * (cell.cell_type == "code")

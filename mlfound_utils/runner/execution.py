@@ -1,6 +1,5 @@
-"""Executing one notebook through papermill, in a kernel that can always be stopped."""
+"""Executing one notebook in a kernel that can always be stopped."""
 
-import logging
 import os
 import subprocess
 from copy import deepcopy
@@ -8,20 +7,25 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, ClassVar
 
-import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
+from papermill.execute import remove_error_markers
 
-from mlfound_utils.runner.catalogue import Notebook
+from mlfound_utils.runner.notebook import Notebook, tags
+from mlfound_utils.runner.parameters import inject
 
 # Parallel notebooks slow each other down unless each has one BLAS thread.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 INLINE_FIGURES = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-
-# Failures are reported once, by the command; papermill would log them as well.
-logging.getLogger("papermill").setLevel(logging.CRITICAL)
+# This runs after the user's IPython profile, which may ask for figures of another kind.
+PNG_FIGURES = """%matplotlib inline
+%config InlineBackend.figure_formats = ["png"]
+__import__("matplotlib_inline").backend_inline.set_matplotlib_formats("png")
+"""
 
 
 class Kernel(AsyncKernelManager):
@@ -59,31 +63,32 @@ class Execution:
 def execute(notebook: Notebook, parameters: dict[str, Any]) -> Execution:
     run, start = Execution(notebook), perf_counter()
     reached: list[NotebookNode] = []
-    source = deepcopy(notebook.content)
-    for cell in source.cells:
+    content = remove_error_markers(deepcopy(notebook.content))
+    inject(content.cells, parameters)
+    for cell in content.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
+    client = NotebookClient(
+        content,
+        kernel_name="python3",
+        kernel_manager_class=Kernel,
+        extra_arguments=[f"--IPKernelApp.code_to_run={PNG_FIGURES}"],
+        on_cell_execute=lambda cell, cell_index: reached.append(cell),
+        on_cell_executed=_stop_at_shown_error,
+        raise_on_iopub_timeout=True,
+        record_timing=False,
+        store_widget_state=False,
+    )
     try:
-        result = papermill.execute_notebook(
-            source,
-            None,
-            parameters=parameters,
-            kernel_name="python3",
-            language="python",
-            progress_bar=False,
-            kernel_manager_class=Kernel,
-            on_cell_execute=lambda cell, cell_index: reached.append(cell),
-            record_timing=False,
-            store_widget_state=False,
-        )
-        # papermill takes sys.exit(0) for success, though the cells after it never ran.
-        if any(cell.metadata.papermill.get("exception") for cell in result.cells):
-            raise SystemExit("the notebook exited early")
-        run.result = result
-    except papermill.PapermillExecutionError as error:
-        run.error = _describe(reached, error.ename, error.evalue)
-    except (Exception, SystemExit) as error:
-        run.error = _describe(reached, type(error).__name__, str(error))
+        # Unlike client.execute, this leaves the signals to the command.
+        with client.setup_kernel():
+            for index, cell in enumerate(content.cells):
+                client.execute_cell(cell, index)
+        run.result = content
+    except CellExecutionError as error:
+        run.error = _describe(notebook, reached, error.ename, error.evalue)
+    except Exception as error:
+        run.error = _describe(notebook, reached, type(error).__name__, str(error))
     run.seconds = perf_counter() - start
     lines = [line for cell in reached for line in printed(cell).splitlines()]
     run.held = [line for line in lines if line.startswith("✓ ")]
@@ -95,9 +100,18 @@ def printed(cell: NotebookNode) -> str:
     return "".join(out.text for out in cell.get("outputs", []) if out.get("name") == "stdout")
 
 
-def _describe(reached: list[NotebookNode], kind: str, message: str) -> str:
+def _stop_at_shown_error(cell: NotebookNode, **_: Any) -> None:
+    # A figure that cannot be drawn shows a traceback, though its cell counts as a success.
+    for output in cell.outputs:
+        if output.output_type == "error" and "raises-exception" not in tags(cell):
+            raise CellExecutionError("", output.ename, output.evalue)
+
+
+def _describe(notebook: Notebook, reached: list[NotebookNode], kind: str, message: str) -> str:
     if not reached:
         return f"could not start: {kind}: {message}"
-    lines = reached[-1].source.splitlines()
+    cell, lines = reached[-1], reached[-1].source.splitlines()
+    ids = [own.id for own in notebook.content.cells if own.cell_type == "code"]
+    place = f"code cell {ids.index(cell.id) + 1}" if cell.id in ids else "the given parameters"
     excerpt = "".join(f"    {line}\n" for line in lines[:6] + ["…"] * (len(lines) > 6))
-    return f"failed in code cell {len(reached)}:\n{excerpt}  {kind}: {message}"
+    return f"failed in {place}:\n{excerpt}  {kind}: {message}"

@@ -1,42 +1,78 @@
-"""Writing executed notebooks: the same bytes for the same run, and never half a file."""
+"""Writing executed notebooks: the same bytes for the same run, and nobody's work lost."""
 
 from base64 import b64decode
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
-from mlfound_utils.files import replace_file
+from mlfound_utils.files import create_file, replace_file
+from mlfound_utils.runner.notebook import STAMP, Notebook, fingerprint, read_if_notebook, tags
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def save_notebook(notebook: NotebookNode, path: Path) -> None:
-    """Write the notebook, stripped of all that differs between two identical runs."""
+def save_in_place(result: NotebookNode, source: Notebook) -> bool:
+    """Store the result in its source unless that has changed meanwhile, and say whether it was."""
+    content = _stable_bytes(result)
+    if not (source.path.is_file() and source.path.read_bytes() == source.stored):
+        return False
+    replace_file(source.path.resolve(), content)
+    return True
+
+
+def save_result(result: NotebookNode, path: Path) -> Iterator[tuple[Path, Path]]:
+    """Write the notebook and its figures, yielding each file that had to be backed up, and where.
+
+    A file is replaced without a backup only if a run wrote it and nobody has edited it since.
+    """
+    earlier = read_if_notebook(path)
+    result.metadata[STAMP] = fingerprint(result)
+    unedited = fingerprint(earlier) in (earlier.metadata.get(STAMP), result.metadata[STAMP])
+    if path.exists() and not (earlier.cells and unedited):
+        yield path, _back_up(path)
+    replace_file(path, _stable_bytes(result))
+
+    folder, images = path.with_name(f"{path.stem}-figures"), _images(result)
+    figures = {folder / f"figure-{n:02}.png": image for n, image in enumerate(images, start=1)}
+    drawn_by_a_run = {*images, *_images(earlier)}
+    for old in sorted({*folder.glob("figure-[0-9][0-9].png"), *filter(Path.exists, figures)}):
+        if old.read_bytes() not in drawn_by_a_run:
+            yield old, _back_up(old)
+        if old not in figures:
+            old.unlink()
+    for figure, image in figures.items():
+        replace_file(figure, image)
+
+
+def _back_up(path: Path) -> Path:
+    content, mode = path.read_bytes(), path.stat().st_mode & 0o777
+    names = (path.with_stem(f"{path.stem}.backup-{number}") for number in count(1))
+    return next(backup for backup in names if create_file(backup, content, mode))
+
+
+def _images(notebook: NotebookNode) -> list[bytes]:
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [
+        b64decode(out.data["image/png"]) for out in outputs if "image/png" in out.get("data", {})
+    ]
+
+
+def _stable_bytes(notebook: NotebookNode) -> bytes:
+    """The notebook, stripped of all that differs between two identical runs."""
     for key in ("papermill", "widgets"):
         notebook.metadata.pop(key, None)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)
-        if not cell.metadata.get("tags"):
+        if not tags(cell):
             cell.metadata.pop("tags", None)
-        elif "injected-parameters" in cell.metadata.tags and "id" in cell:
-            cell.id = "injected-parameters"
         if cell.cell_type == "code":
             cell.outputs = _stable_outputs(cell.outputs)
-    replace_file(path, (nbformat.writes(notebook) + "\n").encode())
-
-
-def save_figures(notebook: NotebookNode, folder: Path) -> None:
-    """Write the figures as ``figure-01.png`` onwards, and remove those of a longer earlier run."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    images = [out.data["image/png"] for out in outputs if "image/png" in out.get("data", {})]
-    figures = {folder / f"figure-{n:02}.png": image for n, image in enumerate(images, start=1)}
-    for path, image in figures.items():
-        replace_file(path, b64decode(image))
-    for stale in set(folder.glob("figure-[0-9][0-9].png")) - set(figures):
-        stale.unlink()
+    return (nbformat.writes(notebook) + "\n").encode()
 
 
 def _stable_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from mlfound_utils.runner.catalogue import Notebook
 from mlfound_utils.runner.execution import execute
-from mlfound_utils.runner.storage import save_notebook
+from mlfound_utils.runner.notebook import Notebook
+from mlfound_utils.runner.storage import save_in_place
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,7 +30,8 @@ def test_each_fault_fails_make_test(fault, evidence, write_notebook, tmp_path):
     mark = "✗" if fault == "broken claim" else "✓"
     path = write_notebook("notebooks/lesson", "seed = 0", f"print('{mark} it is', 1 / 8)")
     if fault != "unexecuted":
-        save_notebook(execute(Notebook.read(path), {}).result, path)
+        notebook = Notebook.read(path)
+        save_in_place(execute(notebook, {}).result, notebook)
     if fault == "changed number":
         path.write_bytes(path.read_bytes().replace(b"0.125", b"0.126"))
     command = ["make", "test", "--assume-old=lint", "VENV=", f"PYTHON={sys.executable}", "JOBS=0"]

@@ -30,3 +30,10 @@ def test_an_installed_wheel_carries_the_course_and_runs_it(tmp_path):
     run(mlfound, "copy", "course", "--without-solutions")
     run(mlfound, "run", "course/2-linear-models/polynomialcurvefitting.ipynb", "index")
     assert (tmp_path / "build/polynomialcurvefitting-figures/figure-01.png").is_file()
+
+    installed = packages / "mlfound_utils/notebooks/index.ipynb"
+    before = installed.stat().st_mtime_ns
+    for chosen in ([], ["index"], [installed]):
+        refusal = subprocess.run([mlfound, "run", *chosen, "--in-place"], capture_output=True)
+        assert (refusal.returncode, b"installed package" in refusal.stderr) == (2, True)
+    assert installed.stat().st_mtime_ns == before

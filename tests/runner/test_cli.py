@@ -22,15 +22,6 @@ slider(draw, slope=range(3))
 """
 
 
-@pytest.fixture
-def run(tmp_path):
-    def invoke(*arguments):
-        command = [*COMMAND, *map(str, arguments)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-
-    return invoke
-
-
 def test_list_shows_notebooks_and_parameters():
     listing = CliRunner().invoke(main, ["list"]).output
     assert "polynomialcurvefitting\n    seed = 0\n    n_points = 20" in listing

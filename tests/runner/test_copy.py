@@ -36,3 +36,23 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     result = copy(tmp_path / "file" / "course")
     assert (result.exit_code, "Cannot copy to" in result.output) == (1, True)
+
+
+def test_it_names_the_kept_files_that_differ_and_no_others(tmp_path):
+    copy(tmp_path)
+    for name, change in [("index", {"source": "1 + 1"}), ("your-data", {"execution_count": 99})]:
+        notebook = nbformat.read(tmp_path / f"{name}.ipynb", as_version=4)
+        notebook.cells[1].update(change)
+        nbformat.write(notebook, tmp_path / f"{name}.ipynb")
+    edited, only_run, same, *_ = copy(tmp_path).output.splitlines()
+    assert edited.endswith("index.ipynb, which differs from the packaged one.")
+    assert "your-data.ipynb" in only_run and "only in outputs" in only_run
+    assert f"Kept {len(notebooks_in(NOTEBOOKS)) - 2} notebooks that are the same" in same
+
+
+def test_solutions_that_stay_in_a_students_edition_are_named(tmp_path):
+    copy(tmp_path / "full")
+    lines = copy(tmp_path / "full", "--without-solutions").output.splitlines()
+    assert "still holds solutions" in next(line for line in lines if "perceptron" in line)
+    copy(tmp_path / "students", "--without-solutions")
+    assert "differs" not in copy(tmp_path / "students", "--without-solutions").output
