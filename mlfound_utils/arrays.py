@@ -1,5 +1,6 @@
 """Array types, and the few array manipulations that many models share."""
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -10,16 +11,40 @@ IndexArray: TypeAlias = NDArray[np.intp]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 EPSILON = float(np.finfo(np.float64).eps)
+#: The share of a value that storing it, after a few steps of arithmetic, may have changed.
+ROUND_OFF = 10 * EPSILON
+#: The most numbers in a working array of a prediction: 16 MB.
+BLOCK_ENTRIES = 2**21
 
 
-def centre(values: FloatArray, *, overwrite: bool = False) -> tuple[FloatArray, FloatArray]:
-    """The rows minus their mean, and that mean."""
-    # Going through the first row leaves a constant column exactly zero, not round-off.
-    first = values[0].copy()
-    shifted = np.subtract(values, first, out=values if overwrite else None)
+def centre(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The rows minus their mean, and that mean. A column that varies by round-off becomes zero."""
+    # Going through the first row keeps the sum's round-off in proportion to the spread.
+    shifted = values - values[0]
     offset = shifted.mean(axis=0)
     shifted -= offset
-    return shifted, first + offset
+    mean = values[0] + offset
+    noise = ROUND_OFF * np.abs(mean)
+    if np.any(np.abs(offset) <= noise):
+        np.copyto(shifted, 0.0, where=np.abs(shifted).max(axis=0) <= noise)
+    return shifted, mean
+
+
+def blocks(n_rows: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def in_blocks(
+    function: Callable[[FloatArray], FloatArray], X: FloatArray, width: int
+) -> FloatArray:
+    """``function(X)`` in bounded memory, for one that works with ``width`` numbers for each row."""
+    first, *others = blocks(len(X), max(1, BLOCK_ENTRIES // max(width, X.shape[1])))
+    part = function(X[first])
+    result = np.empty((len(X), *part.shape[1:]))
+    result[first] = part
+    for rows in others:
+        result[rows] = function(X[rows])
+    return result
 
 
 def with_ones(X: FloatArray) -> FloatArray:

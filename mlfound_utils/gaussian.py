@@ -1,13 +1,20 @@
 """The multivariate Gaussian distribution (§6.3)."""
 
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag, cholesky, solve_triangular
 from sklearn.utils import check_array
 
-from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, Seed, nonzero
+from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, Seed, qr_triangle
+from mlfound_utils.covariances import (
+    deviations,
+    in_units,
+    is_covariance,
+    square_root,
+    without_round_off,
+)
 from mlfound_utils.validation import as_vector, check_count
 
 __all__ = ["Gaussian"]
@@ -16,13 +23,23 @@ __all__ = ["Gaussian"]
 class Gaussian:
     """N(mean, covariance) in ``dim`` dimensions.
 
-    A singular covariance can be sampled, but has no density: that raises ``LinAlgError``.
+    A singular covariance can be sampled, but has no density: that raises ``LinAlgError``. No
+    result depends on the units of a coordinate, and all follow a new ``mean`` or ``covariance``.
     """
 
+    #: The covariance that was last factorised, and its factor.
+    _factorised: tuple[FloatArray, FloatArray] | None = None
+
     def __init__(self, mean: ArrayLike, covariance: ArrayLike) -> None:
-        self.mean = as_vector("mean", mean)
-        self.dim = len(self.mean)
-        self.covariance = _as_covariance("covariance", covariance, self.dim)
+        self.dim = len(as_vector("mean", mean))
+        self.mean, self.covariance = np.asarray(mean), np.asarray(covariance)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "covariance":
+            value = _as_covariance(name, value, self.dim)
+        if name == "mean" and len(value := as_vector(name, value).copy()) != self.dim:
+            raise ValueError(f"mean must have {self.dim} coordinates; got {len(value)}.")
+        super().__setattr__(name, value)
 
     def mahalanobis(self, x: ArrayLike) -> FloatArray:
         """Distance √((x − μ)ᵀ Σ⁻¹ (x − μ)) of points ``(..., dim)`` from the mean."""
@@ -72,7 +89,10 @@ class Gaussian:
         gain = solve_triangular(seen._factor, self.covariance[np.ix_(observed, free)], lower=True)
         surprise = solve_triangular(seen._factor, values - seen.mean, lower=True)
         before = self.marginal(free)
-        return _derived(before.mean + surprise @ gain, before.covariance - gain.T @ gain)
+        covariance = without_round_off(
+            before.covariance - gain.T @ gain, deviations(before.covariance)
+        )
+        return Gaussian(before.mean + surprise @ gain, covariance)
 
     def transform(
         self, matrix: ArrayLike, offset: ArrayLike = 0.0, noise_covariance: ArrayLike | None = None
@@ -81,31 +101,52 @@ class Gaussian:
         A = check_array(np.atleast_2d(matrix), dtype=np.float64, input_name="matrix")
         if A.shape[1] != self.dim:
             raise ValueError(f"matrix must have {self.dim} columns; got shape {A.shape}.")
-        covariance = A @ self.covariance @ A.T
+        units = np.abs(A) @ deviations(self.covariance)
+        covariance = without_round_off(A @ self.covariance @ A.T, units)
         if noise_covariance is not None:
             covariance += _as_covariance("noise_covariance", noise_covariance, len(A))
-        return _derived(A @ self.mean + as_vector("offset", offset), covariance)
+        return Gaussian(A @ self.mean + as_vector("offset", offset), covariance)
 
     def posterior(
         self, matrix: ArrayLike, y: ArrayLike, noise_covariance: ArrayLike, offset: ArrayLike = 0.0
     ) -> "Gaussian":
         """Distribution of x after observing y = Ax + b + noise: Bayes' rule of §6.3.6."""
-        A = np.atleast_2d(matrix)
-        noise = _as_covariance("noise_covariance", noise_covariance, len(A))
-        joint = self.transform(
-            np.vstack([np.eye(self.dim), A]),
-            noise_covariance=block_diag(np.zeros_like(self.covariance), noise),
+        expected = self.transform(matrix, offset)
+        A, values = np.atleast_2d(matrix), as_vector("y", y)
+        if len(values) != len(A):
+            raise ValueError(f"y must have one value for each of the {len(A)} rows of matrix.")
+        noise = Gaussian(
+            expected.mean, _as_covariance("noise_covariance", noise_covariance, len(A))
         )
-        values = as_vector("y", y) - as_vector("offset", offset)
-        return joint.condition(np.arange(self.dim, joint.dim), values)
+        try:
+            factor = noise._factor
+        except np.linalg.LinAlgError:
+            # An exact observation has no precision, so condition the joint distribution on it.
+            joint = self.transform(
+                np.vstack([np.eye(self.dim), A]),
+                np.r_[np.zeros(self.dim), np.broadcast_to(np.ravel(offset), len(A))],
+                block_diag(np.zeros_like(self.covariance), noise.covariance),
+            )
+            return joint.condition(np.arange(self.dim, joint.dim), values)
+        # With x = μ + Rᵀz this is ridge regression on z, where precisions add. Subtracting
+        # covariances instead would lose all digits under a vague prior.
+        root = square_root(self.covariance)
+        data = solve_triangular(
+            factor, np.column_stack([A @ root.T, values - noise.mean]), lower=True
+        )
+        triangle = qr_triangle(np.vstack([data, np.eye(self.dim, self.dim + 1)]))[: self.dim]
+        root = solve_triangular(triangle[:, :-1], root, trans="T")
+        return Gaussian(self.mean + triangle[:, -1] @ root, root.T @ root)
 
-    @cached_property
+    @property
     def _factor(self) -> FloatArray:
-        # Singularity is judged on the correlations, so that units do not matter.
-        eigenvalues = np.linalg.eigvalsh(_correlation(self.covariance))
-        if eigenvalues[0] <= 10 * self.dim * EPSILON * eigenvalues[-1]:
-            raise np.linalg.LinAlgError("The covariance is singular, so there is no density.")
-        return cholesky(self.covariance, lower=True)
+        if self._factorised is None or not np.array_equal(self._factorised[0], self.covariance):
+            covariance = _as_covariance("covariance", self.covariance, self.dim)
+            eigenvalues = np.linalg.eigvalsh(in_units(covariance, deviations(covariance)))
+            if eigenvalues[0] <= 10 * self.dim * EPSILON * eigenvalues[-1]:
+                raise np.linalg.LinAlgError("The covariance is singular, so there is no density.")
+            self._factorised = covariance, cholesky(covariance, lower=True)
+        return self._factorised[1]
 
     @property
     def _log_normaliser(self) -> float:
@@ -118,31 +159,10 @@ class Gaussian:
         return chosen % self.dim
 
 
-def square_root(covariance: FloatArray) -> FloatArray:
-    """A matrix R with RᵀR = covariance, which may be singular; negative round-off counts as 0."""
-    # Unlike Cholesky's, the symmetric root needs no jitter; unlike V√Λ, it is the same on any CPU.
-    eigenvalues, vectors = np.linalg.eigh(covariance)
-    return (vectors * np.sqrt(eigenvalues.clip(min=0))) @ vectors.T
-
-
-def _correlation(covariance: FloatArray) -> FloatArray:
-    scale = nonzero(np.sqrt(np.abs(np.diag(covariance))))
-    return covariance / np.outer(scale, scale)
-
-
 def _as_covariance(name: str, values: ArrayLike, dim: int) -> FloatArray:
     matrix = check_array(np.atleast_2d(values), dtype=np.float64, input_name=name)
     if matrix.shape != (dim, dim):
         raise ValueError(f"{name} must have shape ({dim}, {dim}); got {matrix.shape}.")
-    slack = 1e-8 * np.abs(matrix).max()
-    if np.abs(matrix - matrix.T).max() > slack or np.linalg.eigvalsh(matrix)[0] < -slack:
+    if not is_covariance(matrix, slack=1e-6):
         raise ValueError(f"{name} must be symmetric and positive semi-definite.")
     return (matrix + matrix.T) / 2
-
-
-def _derived(mean: FloatArray, covariance: FloatArray) -> Gaussian:
-    """A Gaussian whose covariance is valid by construction, but for round-off."""
-    if np.linalg.eigvalsh(covariance)[0] < 0:
-        root = square_root(covariance)
-        covariance = root.T @ root
-    return Gaussian(mean, (covariance + covariance.T) / 2)

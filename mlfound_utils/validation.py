@@ -1,4 +1,4 @@
-"""Checks of settings and labels, with errors that name the cause."""
+"""Checks of settings, sizes and labels, with errors that name the cause."""
 
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -11,6 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlfound_utils.arrays import FloatArray, IndexArray
+
+MAX_ROWS = 20_000
 
 
 def check_positive(name: str, value: Any, *, or_zero: bool = False) -> None:
@@ -35,6 +37,16 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
+def check_size(
+    n_rows: int, n_columns: int, kind: str = "Gram matrix", advice: str = "Use a subsample."
+) -> None:
+    if n_rows * n_columns > MAX_ROWS**2:
+        raise ValueError(
+            f"A {n_rows:,} × {n_columns:,} {kind} would need {8e-9 * n_rows * n_columns:.1f} GB "
+            f"of memory, and the limit is {MAX_ROWS:,} × {MAX_ROWS:,}. {advice}"
+        )
+
+
 def as_vector(name: str, values: ArrayLike) -> FloatArray:
     """Finite floats in one dimension. A single column counts as a vector."""
     vector = np.atleast_1d(np.asarray(values, dtype=np.float64))
@@ -50,6 +62,7 @@ def regression_data(
 ) -> tuple[FloatArray, FloatArray]:
     """Validated float64 inputs and targets for ``model.fit``."""
     inputs, targets = validate_data(model, X, y, dtype=np.float64, **options)
+    _check_magnitude(inputs)
     return inputs, check_array(targets, dtype=np.float64, ensure_2d=False, input_name="y")
 
 
@@ -58,6 +71,7 @@ def classification_data(
 ) -> tuple[FloatArray, NDArray[Any], IndexArray]:
     """Validated inputs for ``model.fit``, the sorted classes, and each row's index among them."""
     inputs, targets = validate_data(model, X, y, dtype=np.float64)
+    _check_magnitude(inputs)
     check_classification_targets(targets)
     classes, labels = np.unique(targets, return_inverse=True)
     if len(classes) < 2:
@@ -69,3 +83,9 @@ def new_inputs(model: Any, X: ArrayLike) -> FloatArray:
     """Validated inputs for a fitted model to predict at."""
     check_is_fitted(model)
     return validate_data(model, X, dtype=np.float64, reset=False)
+
+
+def _check_magnitude(X: FloatArray) -> None:
+    largest = max(X.max(), -X.min())
+    if largest > 1e150 or 0 < largest < 1e-150:
+        raise ValueError(f"X is of size {largest:.0e}, which float64 cannot square. Rescale it.")

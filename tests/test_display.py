@@ -67,3 +67,10 @@ def test_a_slider_redraws_and_shows_a_failure(monkeypatch):
 def test_the_first_drawing_of_a_slider_raises_its_errors():
     with pytest.raises(ZeroDivisionError):
         slider(lambda divisor=0: draw(divisor), divisor=range(3))
+
+
+def test_a_cell_may_hold_a_collection(monkeypatch):
+    shown = []
+    monkeypatch.setattr(text, "display", lambda bundle, raw: shown.append(bundle))
+    show_table({"widths": [[1, 2], [], np.array([3, 4]), (5,), {"a": 6}, None]})
+    assert "".join(shown[0]["text/plain"].split()) == "widths[1,2][][34](5,){'a':6}"

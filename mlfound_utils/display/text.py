@@ -35,11 +35,7 @@ def show_table(table: Any, formats: str | Mapping[str, str] = "z.3g") -> None:
 
     def as_text(column: pd.Series) -> pd.Series:
         spec = formats if isinstance(formats, str) else formats.get(str(column.name), "z.3g")
-        floats = (float, np.floating)
-        cells = [
-            "" if pd.isna(cell) else format(cell, spec if isinstance(cell, floats) else "")
-            for cell in column
-        ]
+        cells = [_as_text(cell, spec) for cell in column]
         return pd.Series(cells, index=column.index, dtype=object)
 
     text, index = frame.apply(as_text), not isinstance(frame.index, pd.RangeIndex)
@@ -47,6 +43,12 @@ def show_table(table: Any, formats: str | Mapping[str, str] = "z.3g") -> None:
     # JupyterLab typesets $…$ even here, unless each dollar sign is in an element of its own.
     html = html.replace("$", "<span>$</span>")
     display({"text/plain": text.to_string(index=index), "text/html": html}, raw=True)
+
+
+def _as_text(cell: Any, spec: str) -> str:
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return ""
+    return format(cell, spec if isinstance(cell, float | np.floating) else "")
 
 
 @contextmanager

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from mlfound_utils.arrays import FloatArray
-from mlfound_utils.kernels.gram import as_rows, blocks, check_size, tiles
-from mlfound_utils.validation import check_count, check_positive
+from mlfound_utils.arrays import FloatArray, blocks
+from mlfound_utils.kernels.gram import as_rows, tiles
+from mlfound_utils.validation import check_count, check_positive, check_size
 
 Gradient: TypeAlias = dict[str, Any]
 

@@ -1,24 +1,22 @@
 """What the kernel models share: predictions Σ a_n k(x, x_n), and solving with K + λI."""
 
-import warnings
-
 import numpy as np
 from scipy.linalg import LinAlgWarning
 from scipy.linalg.lapack import dpotrf
 from sklearn.base import clone
 
-from mlfound_utils.arrays import EPSILON, FloatArray
+from mlfound_utils.arrays import EPSILON, FloatArray, in_blocks
+from mlfound_utils.estimator import warn, warn_of_unequal_units
 from mlfound_utils.kernels.algebra import Kernel
-from mlfound_utils.kernels.gram import blocks, check_size
 from mlfound_utils.kernels.stationary import RBF, typical_length
-
-PREDICTION_ROWS = 1024
+from mlfound_utils.validation import check_size
 
 
 def kernel_for(kernel: Kernel | None, X: FloatArray) -> Kernel:
     """A model's own copy of its kernel, by default an RBF scaled to its training inputs."""
     check_size(len(X), len(X))
     if kernel is None:
+        warn_of_unequal_units(X, "The default kernel's one length scale")
         return RBF(typical_length(X))
     if not isinstance(kernel, Kernel):
         raise ValueError(f"kernel must be a Kernel, such as RBF(1.0), or None; got {kernel!r}.")
@@ -27,8 +25,9 @@ def kernel_for(kernel: Kernel | None, X: FloatArray) -> Kernel:
 
 def expand(kernel: Kernel, X: FloatArray, centres: FloatArray, weights: FloatArray) -> FloatArray:
     """``kernel(X, centres) @ weights``, in bounded memory for any number of rows."""
-    parts = [kernel(X[rows], centres) @ weights for rows in blocks(len(X), PREDICTION_ROWS)]
-    return np.concatenate(parts)
+    if len(centres) == 0:
+        return np.zeros((len(X), *weights.shape[1:]))
+    return in_blocks(lambda rows: kernel(rows, centres) @ weights, X, len(centres))
 
 
 def factorise(kernel: Kernel, X: FloatArray, ridge: float) -> tuple[FloatArray, float]:
@@ -48,9 +47,8 @@ def factorise(kernel: Kernel, X: FloatArray, ridge: float) -> tuple[FloatArray, 
 
 def report_jitter(jitter: float, setting: str) -> None:
     if jitter:
-        warnings.warn(
+        warn(
             f"The Gram matrix is singular to working precision, so a jitter of {jitter:.1e} was "
             f"added to its diagonal. Raise {setting}, merge repeated inputs, or standardise them.",
             LinAlgWarning,
-            stacklevel=3,
         )

@@ -1,15 +1,19 @@
 """How an infinitely wide network learns (§4.4.4), in closed form."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_array, check_consistent_length
 
 from mlfound_utils.arrays import EPSILON, FloatArray
+from mlfound_utils.covariances import deviations, without_round_off
+from mlfound_utils.kernels.dual import expand
 from mlfound_utils.kernels.gram import as_rows
 from mlfound_utils.kernels.infinite_width import NNGP, NTK
 from mlfound_utils.neural import Network
-from mlfound_utils.validation import check_positive
+from mlfound_utils.validation import check_positive, check_size
 
 
 class InfiniteNetwork:
@@ -46,9 +50,14 @@ class InfiniteNetwork:
             limit = 2 * len(self.X) / self.eigenvalues[0]
             raise ValueError(f"Training diverges unless learning_rate is below {limit:.4g}.")
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("kernel", "X", "penalty") and name in vars(self):
+            raise AttributeError(f"To change {name}, make a new InfiniteNetwork.")
+        super().__setattr__(name, value)
+
     def mean(self, X: ArrayLike, time: float = np.inf) -> FloatArray:
         """The prediction Ay, averaged over initialisations."""
-        return self._influence(X, time) @ self.y
+        return self._learnt(as_rows("X", X), self.y, time)
 
     def covariance(self, X: ArrayLike, time: float = np.inf) -> FloatArray:
         """The covariance of each output over initialisations.
@@ -56,10 +65,14 @@ class InfiniteNetwork:
         With an ``NNGP`` the penalty also counts as noise in the targets, so that the limit is the
         posterior of the Gaussian process.
         """
-        A, prior = self._influence(X, time), NNGP(**self.kernel.get_params())
-        shared = A @ prior(self.X, X)
-        covariance = prior(X) + A @ prior(self.X) @ A.T - shared - shared.T
-        return covariance + isinstance(self.kernel, NNGP) * self.penalty * A @ A.T
+        inputs, prior = as_rows("X", X), NNGP(**self.kernel.get_params())
+        check_size(len(inputs), len(inputs), "covariance", "Ask for fewer points at a time.")
+        A = self._learnt(inputs, np.eye(len(self.X)), time)
+        shared = A @ prior(self.X, inputs)
+        apart = prior(inputs) + A @ prior(self.X) @ A.T
+        if isinstance(self.kernel, NNGP):
+            apart += self.penalty * A @ A.T
+        return without_round_off(apart - shared - shared.T, deviations(apart))
 
     def predict_from(self, network: Network, X: ArrayLike, time: float = np.inf) -> FloatArray:
         """The prediction that starts from the function f₀ of this finite, untrained network."""
@@ -69,14 +82,16 @@ class InfiniteNetwork:
             )
         shape = (-1, *self.y.shape[1:])
         residuals = self.y - network(self.X).reshape(shape)
-        return network(as_rows("X", X)).reshape(shape) + self._influence(X, time) @ residuals
+        inputs = as_rows("X", X)
+        return network(inputs).reshape(shape) + self._learnt(inputs, residuals, time)
 
-    def _influence(self, X: ArrayLike, time: float) -> FloatArray:
+    def _learnt(self, X: FloatArray, targets: FloatArray, time: float) -> FloatArray:
+        """A·targets, in bounded memory."""
         # Repeated inputs give modes with no eigenvalue, which never move.
         moving = self.eigenvalues > len(self.X) * EPSILON * self.eigenvalues[0]
         eigenvalues, modes = self.eigenvalues[moving], self.modes[:, moving]
         gains = self._share_learnt(eigenvalues / len(self.X), time) / eigenvalues
-        return self.kernel(X, self.X) @ modes * gains @ modes.T
+        return expand(self.kernel, X, self.X, modes * gains @ (modes.T @ targets))
 
     def _share_learnt(self, rates: FloatArray, time: float) -> FloatArray:
         if time == np.inf:

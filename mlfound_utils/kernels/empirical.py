@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlfound_utils.arrays import FloatArray
-from mlfound_utils.kernels.gram import check_size
 from mlfound_utils.neural import Network
+from mlfound_utils.validation import check_size
 
 
 def empirical_ntk(network: Network, X: ArrayLike, Y: ArrayLike | None = None) -> FloatArray:

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from mlfound_utils.arrays import FloatArray, Seed, centre
-from mlfound_utils.gaussian import square_root
+from mlfound_utils.arrays import FloatArray, Seed, centre, in_blocks
+from mlfound_utils.covariances import deviations, square_root, without_round_off
+from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.kernels.algebra import Constant, Kernel
-from mlfound_utils.kernels.dual import PREDICTION_ROWS, expand, factorise, kernel_for, report_jitter
-from mlfound_utils.kernels.evidence import log_evidence, maximise_evidence
-from mlfound_utils.kernels.gram import as_rows, blocks
-from mlfound_utils.kernels.stationary import RBF, typical_length
+from mlfound_utils.kernels.dual import expand, factorise, kernel_for, report_jitter
+from mlfound_utils.kernels.evidence import log_evidence
+from mlfound_utils.kernels.gram import as_rows
+from mlfound_utils.kernels.tuning import maximise_evidence
 from mlfound_utils.validation import check_count, check_positive, new_inputs, regression_data
 
 
@@ -22,9 +23,10 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     """The model t = f(x) + noise, with f ~ GP(0, kernel) and noise ~ N(0, noise_variance).
 
     ``optimize`` moves the noise and the kernel's hyperparameters to a maximum of the evidence,
-    from the given values and from ``restarts`` random ones around them. Those named in ``fixed``,
-    such as ``["period", "noise_variance"]``, stay as they are, and so does one that is zero.
-    ``kernel=None`` is an amplitude times an RBF scaled to the data.
+    from the given values, from the scales of the data, and from ``restarts`` random starts around
+    those. It warns if it finds no peak or only noise, or cannot tune something. Those named in
+    ``fixed``, such as ``["period", "noise_variance"]``, stay as they are, and so does one that is
+    zero. ``kernel=None`` is an amplitude times an RBF scaled to the data.
 
     With ``normalize_y``, the kernel, ``noise_variance`` and the fitted ``kernel_`` describe
     (t − ``target_mean_``) / ``target_scale_``, while ``noise_variance_``, ``log_evidence_`` and all
@@ -51,6 +53,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         self.fixed = fixed
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("noise_variance", self.noise_variance, or_zero=True)
         check_count("restarts", self.restarts, minimum=0)
@@ -60,11 +63,18 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         scale = float(t.std() or 1.0) if self.normalize_y else 1.0
         t = t / scale
         if self.kernel is None:
-            kernel = self._default_kernel(inputs, t)
+            kernel = Constant(float(np.mean(t**2) or 1.0)) * kernel
         if self.optimize:
             rng = np.random.default_rng(self.random_state)
             noise = maximise_evidence(
-                kernel, noise, inputs, t, fixed=self.fixed, restarts=self.restarts, rng=rng
+                kernel,
+                noise,
+                inputs,
+                t,
+                fixed=self.fixed,
+                from_given=self.kernel is not None,
+                restarts=self.restarts,
+                rng=rng,
             )
         self._factor, jitter = factorise(kernel, inputs, noise)
         evidence, self.dual_coef_ = log_evidence(self._factor, t)
@@ -87,37 +97,33 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         mean = self.target_mean_ + self.target_scale_ * mean
         if not return_std:
             return mean
-        variance = self.kernel_.diagonal(inputs)
-        for rows in blocks(len(inputs), PREDICTION_ROWS):
-            variance[rows] -= np.sum(self._whitened(inputs[rows]) ** 2, axis=0)
-        variance = self.target_scale_**2 * variance.clip(min=0)
+        explained = in_blocks(
+            lambda rows: np.sum(self._whitened(rows) ** 2, axis=0), inputs, len(self.X_train_)
+        )
+        variance = self.target_scale_**2 * (self.kernel_.diagonal(inputs) - explained).clip(min=0)
         return mean, np.sqrt(variance + include_noise * self.noise_variance_)
 
     def covariance(self, X: ArrayLike) -> FloatArray:
         """The posterior covariance of the function's values at ``X``."""
         inputs = new_inputs(self, X)
         prior, explained = self.kernel_(inputs), self._whitened(inputs)
-        return self.target_scale_**2 * (prior - explained.T @ explained)
+        return self.target_scale_**2 * without_round_off(
+            prior - explained.T @ explained, deviations(prior)
+        )
 
     def sample(self, X: ArrayLike, n_samples: int = 1, *, random_state: Seed = None) -> FloatArray:
         """Functions at ``X``, one in each row: from the posterior, or before ``fit`` the prior."""
         check_count("n_samples", n_samples)
         if hasattr(self, "kernel_"):
-            mean, covariance = np.asarray(self.predict(X)), self.covariance(X)
+            covariance, mean = self.covariance(X), np.asarray(self.predict(X))
+            units = self.target_scale_ * np.sqrt(self.kernel_.diagonal(X))
         else:
             inputs = as_rows("X", X)
             mean, covariance = np.zeros(len(inputs)), kernel_for(self.kernel, inputs)(inputs)
+            units = deviations(covariance)
         noise = np.random.default_rng(random_state).standard_normal((n_samples, len(mean)))
-        return mean + noise @ square_root(covariance)
+        return mean + noise @ square_root(covariance, units)
 
     def _whitened(self, X: FloatArray) -> FloatArray:
         cross = self.kernel_(self.X_train_, X)
         return solve_triangular(self._factor, cross, lower=True, check_finite=False)
-
-    def _default_kernel(self, X: FloatArray, t: FloatArray) -> Kernel:
-        # From too long a length scale, the search would put a wiggly signal down to noise.
-        lengths = typical_length(X) / 4.0 ** np.arange(3 if self.optimize else 1)
-        return max(
-            (Constant(float(np.mean(t**2) or 1.0)) * RBF(float(length)) for length in lengths),
-            key=lambda kernel: log_evidence(factorise(kernel, X, self.noise_variance)[0], t)[0],
-        )

@@ -1,4 +1,4 @@
-"""Gram matrices: their size limit, their tiles, and whether they are valid."""
+"""Gram matrices: their tiles, and whether they are valid."""
 
 from collections.abc import Iterator
 
@@ -6,23 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from mlfound_utils.arrays import EPSILON, FloatArray
+from mlfound_utils.arrays import EPSILON, FloatArray, blocks
+from mlfound_utils.covariances import is_covariance
 
-MAX_ROWS = 20_000
 #: A tile of this side, and the few arrays that it takes to make, stay in the processor's cache.
 TILE = 256
-
-
-def check_size(n_rows: int, n_columns: int) -> None:
-    if n_rows * n_columns > MAX_ROWS**2:
-        raise ValueError(
-            f"A {n_rows:,} × {n_columns:,} Gram matrix would need {8e-9 * n_rows * n_columns:.1f} "
-            f"GB of memory, and the limit is {MAX_ROWS:,} × {MAX_ROWS:,}. Use a subsample."
-        )
-
-
-def blocks(n_rows: int, size: int = TILE) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
 def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, slice]]:
@@ -30,8 +18,8 @@ def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, sl
     # Once it has freed a block this large, glibc stops returning each tile's memory to the system
     # and faulting it in again, which would double the time.
     np.empty(16 * TILE**2)
-    for rows in blocks(n_rows):
-        for columns in blocks(rows.stop if n_columns is None else n_columns):
+    for rows in blocks(n_rows, TILE):
+        for columns in blocks(rows.stop if n_columns is None else n_columns, TILE):
             yield rows, columns
 
 
@@ -49,5 +37,4 @@ def is_positive_semidefinite(matrix: ArrayLike) -> bool:
     K = check_array(matrix, dtype=np.float64, input_name="matrix")
     if K.shape[0] != K.shape[1]:
         raise ValueError(f"matrix must be square; got shape {K.shape}.")
-    slack = 100 * len(K) * EPSILON * np.abs(K).max()
-    return bool(np.abs(K - K.T).max() <= slack and np.linalg.eigvalsh(K)[0] >= -slack)
+    return is_covariance(K, slack=100 * len(K) * EPSILON)

@@ -7,6 +7,7 @@ from scipy.linalg import cho_solve
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
 from mlfound_utils.arrays import FloatArray
+from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.kernels.algebra import Kernel
 from mlfound_utils.kernels.dual import expand, factorise, kernel_for, report_jitter
 from mlfound_utils.validation import check_positive, new_inputs, regression_data
@@ -24,6 +25,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self.kernel = kernel
         self.penalty = penalty
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("penalty", self.penalty, or_zero=True)
         inputs, t = regression_data(self, X, y, multi_output=True, copy=True)

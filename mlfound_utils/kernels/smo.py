@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlfound_utils.arrays import FloatArray
+from mlfound_utils.arrays import EPSILON, FloatArray
 from mlfound_utils.kernels.algebra import Kernel
 
 
@@ -55,4 +55,7 @@ def solve_dual(
     # A point strictly between its bounds lies on the margin, where the slope is the bias.
     on_margin = no_rise == no_fall
     bias = slope[on_margin].mean() if on_margin.any() else slope[i] - violation / 2
-    return DualSolution(beta, bias, float(beta @ (y + slope)) / 2, steps, violation <= tolerance)
+    # With huge features, the scores can be all round-off while the slopes look settled.
+    round_off = EPSILON * float(np.abs(beta) @ np.abs(diagonal))
+    converged = violation <= tolerance and round_off < 0.1
+    return DualSolution(beta, bias, float(beta @ (y + slope)) / 2, steps, converged)

@@ -1,6 +1,5 @@
 """The support vector machine (§4.2)."""
 
-import warnings
 from itertools import combinations
 from typing import Any, Self
 
@@ -8,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.linalg.lapack import dpstrf
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
 
-from mlfound_utils.arrays import FloatArray, centre
+from mlfound_utils.arrays import FloatArray, centre, in_blocks
+from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.kernels.algebra import Kernel
 from mlfound_utils.kernels.dot_product import Linear
 from mlfound_utils.kernels.dual import expand, kernel_for
@@ -48,6 +47,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         self.tolerance = tolerance
         self.max_steps = max_steps
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if np.inf != self.C:
             check_positive("C", self.C)
@@ -84,9 +84,16 @@ class SVM(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
         """⟨w, φ(x)⟩ + b in favour of ``classes_[1]``; for more classes, their votes ``(n, K)``."""
-        inputs = new_inputs(self, X) - self._origin
+        return in_blocks(self._decide, new_inputs(self, X), len(self.dual_coef_))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class on whose side a point lies, or the one with the most votes."""
+        scores = self.decision_function(X)
+        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+
+    def _decide(self, X: FloatArray) -> FloatArray:
         centres = self.support_vectors_ - self._origin
-        scores = expand(self.kernel_, inputs, centres, self.dual_coef_.T) + self._biases
+        scores = expand(self.kernel_, X - self._origin, centres, self.dual_coef_.T) + self._biases
         if len(self.classes_) == 2:
             return scores[:, 0]
         first, second = np.eye(len(self.classes_))[np.transpose(self._pairs())]
@@ -95,29 +102,26 @@ class SVM(ClassifierMixin, BaseEstimator):
         confidence = scores @ (second - first)
         return votes + confidence / (3 * (1 + np.abs(confidence)))
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class on whose side a point lies, or the one with the most votes."""
-        scores = self.decision_function(X)
-        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
-
     def _pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.classes_)), 2))
 
     def _solve(self, X: FloatArray, signs: FloatArray, pair: tuple[int, int]) -> DualSolution:
         names, hard = "classes {} and {}".format(*self.classes_[list(pair)]), np.isinf(self.C)
         if hard and _surely_inseparable(self.kernel_, X, signs):
-            raise ValueError(f"The {names} are not separable with this kernel. Use a finite C.")
+            raise ValueError(
+                f"The {names} are not separable with this kernel, to working precision. Use a "
+                "finite C, or standardise the inputs if their sizes differ widely."
+            )
         max_steps = self.max_steps or 20_000 + 200 * len(X)
         solution = solve_dual(self.kernel_, X, signs, self.C, self.tolerance, max_steps)
         if not solution.converged:
             problem = f"The SVM for {names} did not converge in {max_steps} steps."
             if hard:
                 raise ValueError(
-                    f"{problem} They are not separable, or barely. Use a finite C, or raise "
-                    "max_steps."
+                    f"{problem} They are not separable, or barely. Use a finite C, standardise "
+                    "the inputs, or raise max_steps."
                 )
-            advice = "Standardise the inputs, lower C or raise max_steps."
-            warnings.warn(f"{problem} {advice}", ConvergenceWarning, stacklevel=3)
+            warn(f"{problem} Standardise the inputs, lower C or raise max_steps.")
         return solution
 
 
@@ -125,6 +129,9 @@ def _surely_inseparable(kernel: Kernel, X: FloatArray, signs: FloatArray) -> boo
     """Whether equal inputs disagree, or the kernel has few features and no plane serves."""
     if len(np.unique(np.column_stack([X, signs]), axis=0)) > len(np.unique(X, axis=0)):
         return True
+    if type(kernel) is Linear and kernel.matrix is None and X.shape[1] <= MAX_TESTED_RANK:
+        # The Gram matrix would lose a small feature in the round-off of a large one.
+        return Halfspaces().witness(X, signs > 0) is None
     factor, order, rank, _ = dpstrf(kernel(X).T, lower=True, overwrite_a=True)
     if rank > MAX_TESTED_RANK:
         return False

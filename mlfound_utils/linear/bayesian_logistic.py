@@ -1,6 +1,7 @@
 """Bayesian logistic regression by the Laplace approximation (§2.2.4)."""
 
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +9,11 @@ from scipy.linalg import solve_triangular
 from scipy.special import expit
 from sklearn.utils import Tags
 
-from mlfound_utils.arrays import FloatArray, qr_triangle, with_ones
+from mlfound_utils.arrays import FloatArray, in_blocks, qr_triangle, with_ones
+from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.linear.base import LinearClassifier
 from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton
+from mlfound_utils.linear.span import Covariance, in_span
 from mlfound_utils.losses import class_probabilities
 from mlfound_utils.validation import check_positive, classification_data, new_inputs
 
@@ -26,6 +29,7 @@ class BayesianLogisticRegression(LinearClassifier):
         self.prior_precision = prior_precision
         self.fit_intercept = fit_intercept
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("prior_precision", self.prior_precision)
         inputs, classes, labels = classification_data(self, X, y)
@@ -34,20 +38,27 @@ class BayesianLogisticRegression(LinearClassifier):
                 f"Only binary classification is supported, and y holds {len(classes)} classes. "
                 "Use LogisticRegression, or wrap this model in OneVsRestClassifier."
             )
-        design = self._design(inputs)
+        design = with_ones(inputs) if self.fit_intercept else inputs
+        design, span = in_span(design, self.prior_precision)
         precisions = np.full(design.shape[1], float(self.prior_precision))
         path, values = newton(PenalisedCrossEntropy(design, labels, precisions), steps=200)
         self.classes_ = classes
-        self._store_path(path)
+        self._store_path(path, span)
 
         scores = design @ path[-1].T
         weighted = design * np.sqrt(expit(scores) * expit(-scores))
         triangle = qr_triangle(np.vstack([weighted, np.diag(np.sqrt(precisions))]))
-        self._covariance_root = solve_triangular(triangle, np.eye(len(triangle)))
-        self.covariance_ = self._covariance_root @ self._covariance_root.T
+        axes = np.eye(len(triangle)) if span is None else span
+        root = solve_triangular(triangle, axes, trans="T")
+        self._covariance = Covariance(root, span, 1 / self.prior_precision)
         occam = np.log(np.abs(triangle.diagonal()) / np.sqrt(precisions)).sum()
         self.log_evidence_ = float(-values[-1] - occam)
         return self
+
+    @cached_property
+    def covariance_(self) -> FloatArray:
+        """The posterior covariance, with the intercept first if there is one."""
+        return self._covariance.matrix()
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
         """Predictive log-odds μ / √(1 + πσ²/8), where the posterior score is N(μ, σ²).
@@ -55,15 +66,21 @@ class BayesianLogisticRegression(LinearClassifier):
         This is the probit approximation of (2.166).
         """
         inputs = new_inputs(self, X)
-        variance = np.sum((self._design(inputs) @ self._covariance_root) ** 2, axis=1)
+        variance = in_blocks(self._score_variance, inputs, inputs.shape[1])
         return (inputs @ self.coef_[0] + self.intercept_) / np.sqrt(1 + np.pi * variance / 8)
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
         """p(k | x) averaged over the posterior, one column per class."""
         return class_probabilities(self.decision_function(X))
 
-    def _design(self, inputs: FloatArray) -> FloatArray:
-        return with_ones(inputs) if self.fit_intercept else inputs
+    def _score_variance(self, inputs: FloatArray) -> FloatArray:
+        has_intercept = self._covariance.root.shape[1] > inputs.shape[1]
+        return self._covariance.along(with_ones(inputs) if has_intercept else inputs)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_covariance_root" in state:  # pickled in format 1
+            state["_covariance"] = Covariance(state.pop("_covariance_root").T)
+        super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,14 +1,17 @@
 """Bayesian linear regression (§2.1.4)."""
 
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
-from mlfound_utils.arrays import FloatArray, qr_triangle, with_ones
+from mlfound_utils.arrays import FloatArray, in_blocks, qr_triangle, with_ones
+from mlfound_utils.estimator import Estimator, all_or_nothing
 from mlfound_utils.linear.evidence import Spectrum
+from mlfound_utils.linear.span import Covariance
 from mlfound_utils.validation import check_positive, new_inputs, regression_data
 
 
@@ -18,7 +21,7 @@ def _has_both_precisions(model: "BayesianLinearRegression") -> bool:
     return True
 
 
-class BayesianLinearRegression(RegressorMixin, BaseEstimator):
+class BayesianLinearRegression(RegressorMixin, Estimator):
     """The model t ~ N(Xw + b, β⁻¹) with the prior w ~ N(0, α⁻¹I).
 
     A precision left at ``None`` maximises the evidence; the values used are ``prior_precision_``
@@ -37,10 +40,12 @@ class BayesianLinearRegression(RegressorMixin, BaseEstimator):
         self.noise_precision = noise_precision
         self.fit_intercept = fit_intercept
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         return self._observe(X, y, afresh=True)
 
     @available_if(_has_both_precisions)
+    @all_or_nothing
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Add observations to those already seen, as in (2.60). Needs both precisions."""
         return self._observe(X, y, afresh=not hasattr(self, "coef_"))
@@ -52,14 +57,19 @@ class BayesianLinearRegression(RegressorMixin, BaseEstimator):
 
         ``include_noise=False`` gives the standard deviation of the function instead.
         """
-        offsets = new_inputs(self, X) - self._means[:-1]
-        mean = offsets @ self.coef_ + self._means[-1]
+        inputs, x_mean, width = new_inputs(self, X), self._means[:-1], self.n_features_in_
+        mean = in_blocks(lambda rows: (rows - x_mean) @ self.coef_, inputs, width) + self._means[-1]
         if not return_std:
             return mean
-        variance = np.sum((offsets @ self._covariance_root.T) ** 2, axis=1)
+        variance = in_blocks(lambda rows: self._covariance.along(rows - x_mean), inputs, width)
         # At the mean input the intercept is as uncertain as an average of N targets.
-        variance += (include_noise + self.fit_intercept / self._n_seen) / self.noise_precision_
+        variance += (include_noise + self._centred / self._n_seen) / self.noise_precision_
         return mean, np.sqrt(variance)
+
+    @cached_property
+    def covariance_(self) -> FloatArray:
+        """The posterior covariance of the weights, without the intercept."""
+        return self._covariance.matrix()
 
     def _observe(self, X: ArrayLike, y: ArrayLike, afresh: bool) -> Self:
         for name in ("prior_precision", "noise_precision"):
@@ -67,8 +77,10 @@ class BayesianLinearRegression(RegressorMixin, BaseEstimator):
                 check_positive(name, getattr(self, name))
         rows = np.column_stack(regression_data(self, X, y, reset=afresh))
         if afresh:
-            self._origin = rows[0] * self.fit_intercept
+            self._centred, self._origin = self.fit_intercept, rows[0] * self.fit_intercept
             self._summary, self._n_seen = np.empty((0, 1 + rows.shape[1])), 0
+        elif self._centred != self.fit_intercept:
+            raise ValueError("fit_intercept cannot change between calls of partial_fit.")
         # The triangle of a QR factorisation of [1, X, t] holds all that the data say.
         self._summary = qr_triangle(np.vstack([self._summary, with_ones(rows - self._origin)]))
         self._n_seen += len(rows)
@@ -81,12 +93,17 @@ class BayesianLinearRegression(RegressorMixin, BaseEstimator):
             # The triangle's first row holds the means, and the others the centred data.
             self._means = self._origin + data[0] / self._summary[0, 0]
             data, n_rows = data[1:], n_rows - 1
-        spectrum = Spectrum(data[:, :-1], data[:, -1], n_rows)
+        spectrum = Spectrum(data[:, :-1], data[:, -1], n_rows, self._means[:-1])
         alpha, beta = spectrum.best_precisions(self.prior_precision, self.noise_precision)
         self.prior_precision_, self.noise_precision_ = alpha, beta
-        self.coef_, self._covariance_root = spectrum.posterior(alpha, beta)
-        self.covariance_ = self._covariance_root.T @ self._covariance_root
+        self.coef_, self._covariance = spectrum.posterior(alpha, beta)
         self.intercept_ = self._means[-1] - self._means[:-1] @ self.coef_
         self.log_evidence_ = spectrum.log_evidence(alpha, beta)
         if self.fit_intercept:
             self.log_evidence_ -= np.log(self._n_seen) / 2
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_covariance_root" in state:  # pickled in format 1
+            state["_covariance"] = Covariance(state.pop("_covariance_root"))
+            state["_centred"] = state["fit_intercept"]
+        super().__setstate__(state)

@@ -1,14 +1,17 @@
 """The objective of logistic regression, and its minimisation by Newton's method (§2.2.3)."""
 
-import warnings
+from copy import copy
 from itertools import combinations_with_replacement
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
+from scipy.optimize import minimize
+from scipy.special import entr
 
-from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, nonzero
+from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, centre, nonzero, with_ones
+from mlfound_utils.estimator import warn
 from mlfound_utils.losses import cross_entropy
 from mlfound_utils.optimizers import Rows
+from mlfound_utils.validation import check_size
 
 BLOCK_ROWS = 512
 #: This many rows for each weight give the Hessian to within a few per cent.
@@ -56,9 +59,32 @@ class PenalisedCrossEntropy:
             hessian[j, :, k] = hessian[k, :, j] = block
         return hessian.reshape(n_scores * n_weights, -1)
 
+    def is_far_from_minimum(self, value: float, intercept: bool) -> bool:
+        """Whether a short search on standardised features gets much lower than E = ``value``.
+
+        Much is a tenth of what the features can gain over the frequencies of the classes alone.
+        """
+        n_rows, standard = len(self.design), copy(self)
+        design = with_ones(centre(self.design[:, 1:])[0]) if intercept else self.design
+        units = nonzero(np.sqrt(np.mean(design**2, axis=0) + self.penalties / n_rows))
+        standard.design, standard.penalties = design / units, self.penalties / units**2
+
+        def cost(flat: FloatArray) -> tuple[float, FloatArray]:
+            weights = flat.reshape(self.shape)
+            scores = standard.design @ weights.T
+            return standard.value(weights, scores), standard.gradient(weights, scores)
+
+        start = np.zeros(self.shape).ravel()
+        lowest = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 30}).fun
+        shares = self.targets.mean(axis=0)
+        featureless = n_rows * entr(shares if len(shares) > 1 else [*shares, *1 - shares]).sum()
+        return bool(value - lowest > max(0.1 * (featureless - lowest), 0.005 * n_rows))
+
 
 def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArray], list[float]]:
     """The weights and values of E along Newton's iteration from zero, until it converges."""
+    size = objective.shape[0] * objective.shape[1]
+    check_size(size, size, "Hessian", "Use fewer features, or LogisticRegression(solver='sgd').")
     weights, scores = np.zeros(objective.shape), np.zeros(objective.targets.shape)
     path, values = [weights], [objective.value(weights, scores)]
     moved = np.inf
@@ -89,20 +115,14 @@ def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArra
             if not objective.penalties.any() and np.abs(change).max() > 0.1:
                 warn_separable()
             return path, values
-    warnings.warn(
-        f"Newton's method did not converge in {steps} steps. Allow more, or raise the penalty.",
-        ConvergenceWarning,
-        stacklevel=3,
-    )
+    warn(f"Newton's method did not converge in {steps} steps. Allow more, or raise the penalty.")
     return path, values
 
 
 def warn_separable() -> None:
-    warnings.warn(
+    warn(
         "The data are linearly separable, wholly or in part, so the likelihood has no maximum and "
-        "the weights grow without bound. Set a penalty above zero.",
-        ConvergenceWarning,
-        stacklevel=4,
+        "the weights grow without bound. Set a penalty above zero."
     )
 
 

@@ -1,19 +1,29 @@
 """Classification by Gaussian class densities (§2.2.2)."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mlfound_utils.arrays import FloatArray, Seed, centre
+from mlfound_utils.arrays import ROUND_OFF, FloatArray, Seed, centre, in_blocks
+from mlfound_utils.covariances import square_root
+from mlfound_utils.estimator import Estimator, all_or_nothing
 from mlfound_utils.gaussian import Gaussian
-from mlfound_utils.validation import check_count, check_positive, classification_data, new_inputs
+from mlfound_utils.linear.span import Covariance, in_span
+from mlfound_utils.validation import (
+    check_count,
+    check_positive,
+    check_size,
+    classification_data,
+    new_inputs,
+)
 
 
-class GaussianClassifier(ClassifierMixin, BaseEstimator):
+class GaussianClassifier(ClassifierMixin, Estimator):
     """The model p(x, k) = π_k N(x | μ_k, Σ_k), fitted by maximum likelihood.
 
     A shared covariance (2.133) gives linear boundaries, and separate ones give quadratic ones.
@@ -21,29 +31,57 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
     one entry per class.
     """
 
+    #: With more features than rows, the densities are over the coordinates along these axes. Across
+    #: them every class has the same density, that of the ridge.
+    _span: FloatArray | None = None
+
     def __init__(self, *, shared_covariance: bool = True, ridge: float = 0.0) -> None:
         self.shared_covariance = shared_covariance
         self.ridge = ridge
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("ridge", self.ridge, or_zero=True)
         inputs, classes, labels = classification_data(self, X, y)
-        priors = np.bincount(labels) / len(labels)
+        self.classes_, self.priors_ = classes, np.bincount(labels) / len(labels)
+        self.means_ = np.array([centre(inputs[labels == k])[1] for k in range(len(classes))])
+        self._span, self._ridge = None, self.ridge
+        if inputs.shape[1] > len(inputs):
+            if self.ridge == 0:
+                raise self._singular(classes[0])
+            centred, self._origin = centre(inputs)
+            inputs, self._span = in_span(centred, self.ridge, self._origin)
         offsets, means = zip(*(centre(inputs[labels == k]) for k in range(len(classes))))
         covariances = np.array([rows.T @ rows / len(rows) for rows in offsets])
         if self.shared_covariance:
-            covariances[:] = np.average(covariances, axis=0, weights=priors)
+            covariances[:] = np.average(covariances, axis=0, weights=self.priors_)
         covariances += self.ridge * np.eye(inputs.shape[1])
         self._densities = list(map(self._density, classes, means, covariances))
-        self.classes_, self.priors_ = classes, priors
-        self.means_, self.covariances_ = np.array(means), covariances
         return self
+
+    @cached_property
+    def covariances_(self) -> FloatArray:
+        """Each class's covariance, ridge included."""
+        span, size = self._span, self.means_.shape[1]
+        if span is None:
+            return np.array([density.covariance for density in self._densities])
+        check_size(
+            len(self.classes_) * size, size, "stack of covariances", "Predictions need none."
+        )
+        roots = (square_root(density.covariance) @ span for density in self._densities)
+        return np.array([Covariance(root, span, self._ridge).matrix() for root in roots])
 
     def predict_log_proba(self, X: ArrayLike) -> FloatArray:
         """ln p(k | x) by Bayes' rule (2.110), one column per class."""
-        inputs = new_inputs(self, X)
-        likelihoods = np.column_stack([density.log_density(inputs) for density in self._densities])
-        return log_softmax(likelihoods + np.log(self.priors_), axis=1)
+
+        def posterior(rows: FloatArray) -> FloatArray:
+            points = rows if self._span is None else (rows - self._origin) @ self._span.T
+            likelihoods = np.column_stack(
+                [density.log_density(points) for density in self._densities]
+            )
+            return log_softmax(likelihoods + np.log(self.priors_), axis=1)
+
+        return in_blocks(posterior, new_inputs(self, X), len(self.classes_))
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
         """p(k | x), one column per class."""
@@ -62,21 +100,27 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
         check_count("n_samples", n_samples)
         rng = np.random.default_rng(random_state)
         labels = rng.choice(len(self.classes_), size=n_samples, p=self.priors_)
-        inputs = np.empty((n_samples, self.n_features_in_))
+        inputs = np.empty((n_samples, self._densities[0].dim))
         for k, count in zip(*np.unique(labels, return_counts=True)):
             inputs[labels == k] = self._densities[k].sample(count, random_state=rng)
+        if self._span is not None:
+            noise = np.sqrt(self._ridge) * rng.standard_normal((n_samples, len(self._origin)))
+            inputs = self._origin + noise + (inputs - noise @ self._span.T) @ self._span
         return inputs, self.classes_[labels]
 
     def _density(self, label: Any, mean: FloatArray, covariance: FloatArray) -> Gaussian:
         density = Gaussian(mean, covariance)
         try:
-            density.log_density(mean)
+            # A spread that a feature's round-off exceeds is no spread.
+            if density.mahalanobis(mean + np.diag(ROUND_OFF * mean)).max() < 1:
+                return density
         except np.linalg.LinAlgError:
-            whose = (
-                "shared covariance" if self.shared_covariance else f"covariance of class {label}"
-            )
-            raise ValueError(
-                f"The {whose} is singular: a feature is constant or a combination of others, or "
-                f"there are too few samples. Raise ridge (now {self.ridge:g})."
-            ) from None
-        return density
+            pass
+        raise self._singular(label)
+
+    def _singular(self, label: Any) -> ValueError:
+        whose = "shared covariance" if self.shared_covariance else f"covariance of class {label}"
+        return ValueError(
+            f"The {whose} is singular: a feature is constant or a combination of others, or there "
+            f"are too few samples. Raise ridge (now {self.ridge:g})."
+        )

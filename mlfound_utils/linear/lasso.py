@@ -1,14 +1,13 @@
 """The lasso (§2.1.3)."""
 
-import warnings
 from math import copysign
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
-from mlfound_utils.arrays import FloatArray
+from mlfound_utils.arrays import FloatArray, nonzero, qr_triangle
+from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearRegressor
 from mlfound_utils.validation import check_count, check_positive, regression_data
 
@@ -16,8 +15,9 @@ from mlfound_utils.validation import check_count, check_positive, regression_dat
 class Lasso(LinearRegressor):
     """Minimises ½‖t − Xw − b‖² + penalty·‖w‖₁ by coordinate descent.
 
-    An epoch updates each weight once. Descent ends when no update moves the fitted values by more
-    than 1e-11·‖t‖, or with a warning after ``epochs``.
+    An epoch updates each weight that can move and, if progress is slow, solves for the non-zero
+    ones together. Descent ends when no update moves the fitted values by more than 1e-11·‖t‖, or
+    with a warning after ``epochs``.
     """
 
     def __init__(
@@ -27,29 +27,70 @@ class Lasso(LinearRegressor):
         self.fit_intercept = fit_intercept
         self.epochs = epochs
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("penalty", self.penalty, or_zero=True)
         check_count("epochs", self.epochs)
         self._fit_centred(*regression_data(self, X, y))
         return self
 
-    def _solve(self, X: FloatArray, t: FloatArray) -> FloatArray:
-        gram, correlations = X.T @ X, X.T @ t
-        weights = np.zeros(X.shape[1])
-        tolerance = 1e-11 * np.linalg.norm(t)
+    def _solve(self, X: FloatArray, t: FloatArray, x_mean: FloatArray) -> FloatArray:
+        tolerance = 1e-11 * np.hypot.reduce(t)
+        if len(X) > X.shape[1] + 1:
+            # The triangle of [X, t] gives the same squared error with fewer rows.
+            triangle = qr_triangle(np.column_stack([X, t]))
+            X, t = triangle[:, :-1], triangle[:, -1]
+        lengths = nonzero(np.hypot.reduce(X, axis=0))
+        # For columns of length one, a weight is how far it moves the fitted values.
+        columns, thresholds = np.ascontiguousarray((X / lengths).T), self.penalty / lengths
+        weights, change = np.zeros(len(columns)), np.inf
         for _ in range(self.epochs):
-            before = weights.copy()
-            # A weight at zero stays there unless the residual pulls harder than the penalty.
-            pulled = np.abs(correlations - gram @ weights) > self.penalty
-            for j in np.flatnonzero(pulled | (weights != 0)):
-                pull = correlations[j] - gram[j] @ weights + gram[j, j] * weights[j]
-                excess = abs(pull) - self.penalty
-                weights[j] = copysign(excess, pull) / gram[j, j] if excess > 0 else 0.0
-            if np.max(np.abs(weights - before) * np.sqrt(gram.diagonal())) <= tolerance:
-                return weights
-        warnings.warn(
-            f"The lasso did not converge in {self.epochs} epochs. Raise epochs or the penalty.",
-            ConvergenceWarning,
-            stacklevel=4,
-        )
-        return weights
+            earlier, change = change, _sweep(weights, columns, t, thresholds)
+            if change <= tolerance:
+                break
+            if change > 0.8 * earlier or np.count_nonzero(weights) > len(t):
+                _settle(weights, columns, t, thresholds)
+        else:
+            warn(
+                f"The lasso did not converge in {self.epochs} epochs. Raise epochs or the penalty."
+            )
+        return weights / lengths
+
+
+def _sweep(
+    weights: FloatArray, columns: FloatArray, t: FloatArray, thresholds: FloatArray
+) -> float:
+    """Soft-threshold each weight in turn, and return the greatest change."""
+    before, residual = weights.copy(), t - weights @ columns
+    # A weight at zero stays there unless the residual pulls harder than the penalty. A solution
+    # needs no more weights than there are rows, so beyond that only a few are let in.
+    excess = np.where(weights == 0, np.abs(columns @ residual) - thresholds, 0.0)
+    room = max(10, len(t) - np.count_nonzero(weights))
+    pulled = np.argsort(-excess)[: min(room, np.sum(excess > 0))]
+    for j in np.union1d(pulled, np.flatnonzero(weights)):
+        pull = columns[j] @ residual + weights[j]
+        weights[j] = copysign(abs(pull) - thresholds[j], pull) if abs(pull) > thresholds[j] else 0.0
+        residual -= (weights[j] - before[j]) * columns[j]
+    return float(np.abs(weights - before).max())
+
+
+def _settle(
+    weights: FloatArray, columns: FloatArray, t: FloatArray, thresholds: FloatArray
+) -> None:
+    """Minimise over the non-zero weights with their signs held, dropping any that reaches zero.
+
+    One at a time, correlated weights would take thousands of epochs to get there.
+    """
+    active = np.flatnonzero(weights)
+    w, chosen = weights[active], columns[active]
+    # The small ridge turns a singular system into a long step along its null space.
+    gram = chosen @ chosen.T + 1e-10 * np.eye(len(active))
+    while (moving := w != 0).any():
+        slope = (chosen @ (t - w @ chosen) - thresholds[active] * np.sign(w))[moving]
+        step = np.linalg.solve(gram[np.ix_(moving, moving)], slope)
+        overshoot = -step / w[moving]
+        if overshoot.max() < 1:
+            w[moving] += step
+            break
+        w[moving] = np.where(overshoot == overshoot.max(), 0.0, w[moving] + step / overshoot.max())
+    weights[active] = w

@@ -4,11 +4,12 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import qr, solve_triangular
 from sklearn.base import MultiOutputMixin
 
-from mlfound_utils.arrays import EPSILON, FloatArray, nonzero
+from mlfound_utils.arrays import FloatArray
+from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.linear.base import LinearRegressor
+from mlfound_utils.linear.span import principal_axes
 from mlfound_utils.validation import as_vector, check_positive, regression_data
 
 
@@ -23,38 +24,28 @@ class LeastSquares(MultiOutputMixin, LinearRegressor):
         self.penalty = penalty
         self.fit_intercept = fit_intercept
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("penalty", self.penalty, or_zero=True)
         self._fit_centred(*regression_data(self, X, y, multi_output=True))
         return self
 
-    def _solve(self, X: FloatArray, t: FloatArray) -> FloatArray:
-        weights = solve_least_squares(X, t.reshape(len(t), -1), self.penalty)
-        return weights.reshape(X.shape[1], *t.shape[1:])
+    def _solve(self, X: FloatArray, t: FloatArray, x_mean: FloatArray) -> FloatArray:
+        return solve_least_squares(X, t, self.penalty, x_mean)
 
 
-def solve_least_squares(design: FloatArray, targets: FloatArray, penalty: float) -> FloatArray:
-    """The shortest weights ``(M, K)`` of least penalised error, for targets ``(N, K)``."""
-    n_rows, n_weights = design.shape
-    if penalty > 0 and n_weights > n_rows:
-        # The weights lie in the span of the rows, which makes a smaller problem.
-        span, reduced = qr(design.T, mode="economic")
-        return span @ solve_least_squares(reduced.T, targets, penalty)
-    if penalty > 0:
-        # The penalty is the squared error of M more observations, each saying √λ·w_j = 0.
-        design = np.vstack([design, np.sqrt(penalty) * np.eye(n_weights)])
-        targets = np.vstack([targets, np.zeros((n_weights, targets.shape[1]))])
-    # With columns of equal length, the rank does not depend on the units of the features.
-    lengths = nonzero(np.linalg.norm(design, axis=0))
-    left, singular, right = np.linalg.svd(design / lengths, full_matrices=False)
-    kept = singular > max(design.shape) * EPSILON * singular[0]
-    coordinates = left[:, kept].T @ targets / singular[kept, None]
-    if kept.sum() == n_weights:
-        return right.T @ coordinates / lengths[:, None]
-    # Only V·diag(lengths)·w is determined: take the shortest such w. Sorting keeps QR accurate.
-    order = np.argsort(-lengths)
-    span, triangle, pivots = qr((right[kept] * lengths).T[order], mode="economic", pivoting=True)
-    return (span @ solve_triangular(triangle, coordinates[pivots], trans="T"))[np.argsort(order)]
+def solve_least_squares(
+    design: FloatArray, t: FloatArray, penalty: float, mean: FloatArray | float = 0.0
+) -> FloatArray:
+    """The shortest best weights V diag(s / (s² + λ)) Uᵀt, for the design U diag(s) Vᵀ."""
+    axes = principal_axes(design, mean)
+    axes.warn_if_unsafe(penalty)
+    inverse = axes.directions.T / (axes.singular + penalty / axes.singular)
+    weights = inverse @ (axes.left.T @ t)
+    if penalty == 0:
+        # Fitting the residual once more recovers the last few digits.
+        weights += inverse @ (axes.left.T @ (t - design @ weights))
+    return weights
 
 
 def ridge_path(design: ArrayLike, t: ArrayLike, penalties: ArrayLike) -> FloatArray:
@@ -72,5 +63,10 @@ def ridge_path(design: ArrayLike, t: ArrayLike, penalties: ArrayLike) -> FloatAr
     if penalties.min() <= 0:
         raise ValueError("penalties must be above zero; LeastSquares fits without a penalty.")
     left, singular, right = np.linalg.svd(design, full_matrices=False)
-    singular = singular[..., None, :]
-    return (singular / (singular**2 + penalties[:, None]) * (t[..., None, :] @ left)) @ right
+    gains = singular[..., None, :] / (singular[..., None, :] ** 2 + penalties[:, None])
+    path = (gains * (t[..., None, :] @ left)) @ right
+    # One SVD errs by a share of the largest singular value, which a tiny penalty lets through.
+    least = np.hypot(singular[..., -1:], np.sqrt(penalties))
+    for *data_set, k in np.argwhere(least < 1e-9 * singular[..., :1]):
+        path[*data_set, k] = solve_least_squares(design[*data_set,], t[*data_set,], penalties[k])
+    return path

@@ -1,16 +1,17 @@
 """Logistic and softmax regression (§2.2.3)."""
 
-import warnings
 from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
+from scipy.linalg import block_diag
 
 from mlfound_utils.arrays import FloatArray, Seed, centre, with_ones
+from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearClassifier
 from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton, warn_separable
+from mlfound_utils.linear.span import in_span
 from mlfound_utils.losses import class_probabilities
 from mlfound_utils.optimizers import GradientDescent, descend, diverged
 from mlfound_utils.validation import (
@@ -28,8 +29,9 @@ class LogisticRegression(LinearClassifier):
 
     ``solver`` is ``"newton"``, ``"gd"`` or ``"sgd"``. The first two stop on convergence, or warn
     after ``epochs`` (by default 100 and 10,000). ``"sgd"`` runs all its epochs (by default 100) in
-    batches of ``batch_size``. Both descents step by ``learning_rate`` times the gradient of E / N;
-    ``None`` takes a safe rate from the data, which ``"sgd"`` then lowers linearly towards zero.
+    batches of ``batch_size``, and warns if it ends far from the minimum. Both descents step by
+    ``learning_rate`` times the gradient of E / N; ``None`` takes a safe rate from the data, which
+    ``"sgd"`` then lowers linearly towards zero.
 
     ``loss_curve_``, ``coef_path_`` and ``intercept_path_`` hold E and the weights at the start and
     after each epoch. The intercept is never penalised.
@@ -54,6 +56,7 @@ class LogisticRegression(LinearClassifier):
         self.batch_size = batch_size
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_positive("penalty", self.penalty, or_zero=True)
         check_choice("solver", self.solver, DEFAULT_EPOCHS)
@@ -63,19 +66,23 @@ class LogisticRegression(LinearClassifier):
         epochs = DEFAULT_EPOCHS[self.solver] if self.epochs is None else self.epochs
         check_count("epochs", epochs)
         design, self.classes_, labels = classification_data(self, X, y)
+        origin, span = np.zeros(design.shape[1]), None
+        # Centring conditions the problem better, but would bend the textbook path of a given rate.
+        if self.fit_intercept and (self.solver == "newton" or self.learning_rate is None):
+            design, origin = centre(design)
+        if self.solver == "newton" or design.shape[1] > len(design):
+            design, span = in_span(design, self.penalty, origin)
         penalties = np.full(design.shape[1], float(self.penalty))
         if self.fit_intercept:
             design, penalties = with_ones(design), np.r_[0.0, penalties]
-        # Centring conditions the problem better, but would bend the textbook path of a given rate.
-        origin = np.zeros(design.shape[1])
-        if self.fit_intercept and (self.solver == "newton" or self.learning_rate is None):
-            design, origin = centre(design, overwrite=True)
-            design[:, 0], origin[0] = 1.0, 0.0
         objective = PenalisedCrossEntropy(design, labels, penalties)
         path, values = (newton if self.solver == "newton" else self._descend)(objective, epochs)
-        for weights in path:
-            weights[:, 0] -= weights @ origin
-        self._store_path(path)
+        if self.fit_intercept:
+            if span is not None:
+                origin, span = span @ origin, block_diag(1.0, span)
+            for weights in path:
+                weights[:, 0] -= weights[:, 1:] @ origin
+        self._store_path(path, span)
         self.loss_curve_ = np.array(values)
         return self
 
@@ -114,12 +121,10 @@ class LogisticRegression(LinearClassifier):
         fitted = objective.loss.predict(design @ weights.T)
         if self.penalty == 0 and np.abs(fitted - objective.targets).max() < 0.5:
             warn_separable()
-        elif not converged:
-            warnings.warn(
+        elif not converged or objective.is_far_from_minimum(values[-1], self.fit_intercept):
+            warn(
                 f"Gradient descent did not converge in {epochs} epochs. Raise epochs, standardise "
-                "the inputs, or use solver='newton'.",
-                ConvergenceWarning,
-                stacklevel=3,
+                "the inputs, or use solver='newton'."
             )
         return path, values
 

@@ -1,13 +1,12 @@
 """The perceptron (§2.2.1)."""
 
-import warnings
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
 from mlfound_utils.arrays import FloatArray, IndexArray, Seed, with_ones
+from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearClassifier
 from mlfound_utils.validation import check_count, classification_data
 
@@ -35,36 +34,43 @@ class Perceptron(LinearClassifier):
         self.fit_intercept = fit_intercept
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_count("epochs", self.epochs)
         inputs, self.classes_, labels = classification_data(self, X, y)
         design = with_ones(inputs) if self.fit_intercept else inputs
         rng = np.random.default_rng(self.random_state)
-        n_scores = 1 if len(self.classes_) == 2 else len(self.classes_)
-        weights = np.zeros((n_scores, design.shape[1]))
-        path, mistakes = [weights.copy()], []
+        codes = np.array([[0.0], [1.0]]) if len(self.classes_) == 2 else np.eye(len(self.classes_))
+        n_scores = codes.shape[1]
+        # The weights are sums of rows, so with fewer rows than features their counts say it all.
+        wide = design.shape[1] > len(design)
+        weights, counts = np.zeros((n_scores, design.shape[1])), np.zeros((n_scores, len(design)))
+        path, mistakes = [(counts if wide else weights).copy()], []
         for _ in range(self.epochs):
-            order = rng.permutation(len(design)) if self.shuffle else slice(None)
-            mistakes.append(_run_epoch(weights, design[order], labels[order]))
-            path.append(weights.copy())
+            order = rng.permutation(len(design)) if self.shuffle else np.arange(len(design))
+            places, guesses = _run_epoch(weights, design[order], labels[order])
+            if wide:
+                counts[:, order[places]] += (codes[labels[order[places]]] - codes[guesses]).T
+            mistakes.append(len(places))
+            path.append((counts if wide else weights).copy())
             if mistakes[-1] == 0:
                 break
         else:
-            warnings.warn(
+            warn(
                 f"The perceptron still made mistakes in epoch {self.epochs}. Either the classes "
-                "are not linearly separable, or it needs more epochs.",
-                ConvergenceWarning,
-                stacklevel=2,
+                "are not linearly separable, or it needs more epochs."
             )
         self.mistakes_ = np.array(mistakes)
-        self._store_path(path)
+        self._store_path(path, design if wide else None)
         return self
 
 
-def _run_epoch(weights: FloatArray, design: FloatArray, labels: IndexArray) -> int:
-    """Pass once over the rows, updating ``weights`` in place, and count the mistakes."""
+def _run_epoch(
+    weights: FloatArray, design: FloatArray, labels: IndexArray
+) -> tuple[list[int], list[int]]:
+    """Pass once over the rows, updating ``weights``; return each mistake's row and guess."""
     binary = len(weights) == 1
-    row = mistakes = 0
+    row, mistaken, guessed = 0, [], []
     # Weights change only at a mistake, so score a block of rows and jump to its first one.
     while row < len(design):
         scores = design[row : row + BLOCK_ROWS].dot(weights.T)
@@ -80,6 +86,7 @@ def _run_epoch(weights: FloatArray, design: FloatArray, labels: IndexArray) -> i
         else:
             weights[labels[row]] += design[row]
             weights[guesses[first]] -= design[row]
-        mistakes += 1
+        mistaken.append(row)
+        guessed.append(int(guesses[first]))
         row += 1
-    return mistakes
+    return mistaken, guessed

@@ -24,8 +24,7 @@ def fit_polynomial(
     check_count("degree", degree, minimum=0)
     check_positive("penalty", penalty, or_zero=True)
     if penalty > 0:
-        weights = solve_least_squares(polynomial_basis(x, degree), t[:, None], penalty)
-        return Polynomial(weights[:, 0])
+        return Polynomial(solve_least_squares(polynomial_basis(x, degree), t, penalty))
 
     if (distinct := len(np.unique(x))) <= degree:
         raise ValueError(

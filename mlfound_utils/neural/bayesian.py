@@ -1,6 +1,5 @@
 """The Bayesian network for regression, by the Laplace approximation (§3.4)."""
 
-import warnings
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Self
@@ -8,12 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
-from mlfound_utils.arrays import FloatArray, Seed
+from mlfound_utils.arrays import FloatArray, Seed, centre, in_blocks
+from mlfound_utils.estimator import all_or_nothing, warn, warn_of_unequal_units
 from mlfound_utils.neural.activations import Activation
-from mlfound_utils.neural.network import Network, layer_widths
+from mlfound_utils.neural.network import Network, count_parameters, layer_widths
 from mlfound_utils.neural.posterior_mode import ModeSearch
 from mlfound_utils.neural.second_order import squared_error_hessian
 from mlfound_utils.validation import (
@@ -66,6 +65,7 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         self.progress = progress
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_choice("hessian", self.hessian, ("gauss-newton", "exact"))
         check_count("epochs", self.epochs)
@@ -74,29 +74,34 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
                 check_positive(name, getattr(self, name))
         inputs, t = regression_data(self, X, y)
         widths = layer_widths(inputs.shape[1], self.hidden_widths, 1)
-        self.network_ = Network(widths, self.activation, random_state=self.random_state)
-        if (size := len(self.network_.parameters)) > MAX_PARAMETERS:
+        if (size := count_parameters(widths)) > MAX_PARAMETERS:
             raise ValueError(
                 f"The network has {size} parameters, and the limit for its full covariance is "
                 f"{MAX_PARAMETERS}. Lower hidden_widths, or use fewer features."
             )
+        self.network_ = Network(widths, self.activation, random_state=self.random_state)
+        if not self.standardize:
+            warn_of_unequal_units(inputs, "A network", around_one=True)
         self._scaler = StandardScaler(with_mean=self.standardize, with_std=self.standardize)
         self._scaler.set_output(transform="default")
-        self._offset = float(t.mean()) if self.standardize else 0.0
-        self._unit = float(t.std() or 1.0) if self.standardize else 1.0
+        t, offset = centre(t) if self.standardize else (t, np.zeros(()))
+        self._offset, self._unit = float(offset), float(t.std() or 1.0) if self.standardize else 1.0
         search = ModeSearch(
             self.network_,
             self._scaler.fit_transform(inputs),
-            (t - self._offset) / self._unit,
+            t / self._unit,
             self.prior_precision,
             self.noise_precision and self.noise_precision * self._unit**2,
         )
         if not search.run(self.epochs, self.progress):
-            warnings.warn(
+            warn(
                 f"The posterior mode was not reached in {self.epochs} steps. Raise epochs, or fix "
-                "prior_precision and noise_precision.",
-                ConvergenceWarning,
-                stacklevel=2,
+                "prior_precision and noise_precision."
+            )
+        elif self.prior_precision is None and 2 * search.losses[-1] > 0.98 * search.t.var() > 0:
+            warn(
+                "The evidence put the targets down to noise. If there is a signal, set a small "
+                "prior_precision, or try another random_state."
             )
         self._approximate_posterior(search)
         return self
@@ -112,8 +117,12 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         mean = self._offset + self._unit * self.network_(inputs)[:, 0]
         if not return_std:
             return mean
-        spread = self._unit * self.network_.jacobian(inputs)[:, 0] @ self._covariance_root
-        return mean, np.sqrt(np.sum(spread**2, axis=1) + include_noise / self.noise_precision_)
+
+        def variance(rows: FloatArray) -> FloatArray:
+            return np.sum((self.network_.jacobian(rows)[:, 0] @ self._covariance_root) ** 2, axis=1)
+
+        doubt = self._unit**2 * in_blocks(variance, inputs, len(self._covariance_root))
+        return mean, np.sqrt(doubt + include_noise / self.noise_precision_)
 
     def sample(
         self,
@@ -132,7 +141,10 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         shape = (n_samples, len(network.parameters))
         steps = np.random.default_rng(random_state).standard_normal(shape) @ self._covariance_root
         if linearized:
-            draws = network(inputs).T + steps @ network.jacobian(inputs)[:, 0].T
+            changes = in_blocks(
+                lambda rows: network.jacobian(rows)[:, 0] @ steps.T, inputs, shape[1]
+            )
+            draws = (network(inputs) + changes).T
         else:
             draws = np.empty((n_samples, len(inputs)))
             for draw, step in zip(draws, steps):

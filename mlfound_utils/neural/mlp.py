@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import logit
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import validate_data
 
-from mlfound_utils.arrays import FloatArray
+from mlfound_utils.arrays import FloatArray, nonzero
 from mlfound_utils.losses import Loss, SquaredLoss, class_probabilities, cross_entropy
 from mlfound_utils.neural.training import MLP, Data
 from mlfound_utils.validation import classification_data, regression_data
@@ -45,8 +46,13 @@ class MLPRegressor(MultiOutputMixin, RegressorMixin, MLP):
         return inputs, targets.reshape(len(inputs), -1)
 
     def _score(self, outputs: FloatArray, targets: FloatArray) -> float:
-        spread = np.sum((targets - targets.mean(axis=0)) ** 2)
-        return float(1 - np.sum((outputs - targets) ** 2) / spread) if spread else 0.0
+        """R² as ``score`` has it: averaged over the outputs, and 0 or 1 for a constant one."""
+        spreads = np.sum((targets - targets.mean(axis=0)) ** 2, axis=0)
+        errors = np.sum((outputs - targets) ** 2, axis=0)
+        return float(np.mean(np.where(spreads > 0, 1 - errors / nonzero(spreads), errors == 0)))
+
+    def _constant_outputs(self, mean_target: FloatArray) -> FloatArray:
+        return mean_target
 
 
 class MLPClassifier(ClassifierMixin, MLP):
@@ -80,3 +86,7 @@ class MLPClassifier(ClassifierMixin, MLP):
         if outputs.shape[1] == 1:
             return float(np.mean((outputs > 0) == targets))
         return float(np.mean(outputs.argmax(axis=1) == targets.argmax(axis=1)))
+
+    def _constant_outputs(self, mean_target: FloatArray) -> FloatArray:
+        shares = mean_target.clip(1e-9, 1 - 1e-9)
+        return logit(shares) if len(shares) == 1 else np.log(shares)

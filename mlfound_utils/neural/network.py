@@ -60,7 +60,7 @@ class Network:
         ntk = parametrization == "ntk"
         self.weight_scales = [fan_in**-0.5 if ntk else 1.0 for fan_in in self.widths[:-1]]
         self.bias_scale = bias_scale if ntk else 1.0
-        size = sum((fan_in + 1) * width for fan_in, width in pairwise(self.widths))
+        size = count_parameters(self.widths)
         self.parameters = np.random.default_rng(random_state).standard_normal(size)
         self._views = self.layers(self.parameters)
         if initialization == "fan-in" and not ntk:
@@ -165,6 +165,10 @@ class Network:
             outer = delta[..., None] * (scale * z)[:, None, None, :]
             blocks += [outer.reshape(*delta.shape[:2], -1), self.bias_scale * delta]
         return np.concatenate(blocks, axis=-1)
+
+
+def count_parameters(widths: Sequence[int]) -> int:
+    return sum((int(fan_in) + 1) * int(width) for fan_in, width in pairwise(widths))
 
 
 def layer_widths(n_inputs: int, hidden_widths: Sequence[int], n_outputs: int) -> list[int]:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from tqdm.auto import tqdm
 
 from mlfound_utils.arrays import FloatArray, Seed
+from mlfound_utils.estimator import all_or_nothing, warn, warn_of_unequal_units
 from mlfound_utils.losses import Loss
 from mlfound_utils.neural.activations import Activation
 from mlfound_utils.neural.network import Network, layer_widths
@@ -70,6 +71,7 @@ class MLP(BaseEstimator):
         self.progress = progress
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(
         self,
         X: ArrayLike,
@@ -115,6 +117,7 @@ class MLP(BaseEstimator):
         self.loss_curve_, self.score_curve_ = losses[0], scores[0]
         self.validation_loss_curve_ = losses[1] if held_out else None
         self.validation_score_curve_ = scores[1] if held_out else None
+        self._warn_of_a_poor_fit(objective)
         return self
 
     def _train(self, objective: Objective, held_out: list[Data]) -> FloatArray:
@@ -150,6 +153,18 @@ class MLP(BaseEstimator):
                 break
         parameters[:] = best
         return np.array(curves)
+
+    def _warn_of_a_poor_fit(self, objective: Objective) -> None:
+        warn_of_unequal_units(objective.inputs, "A network", around_one=True)
+        targets = objective.targets
+        constant = np.broadcast_to(self._constant_outputs(targets.mean(axis=0)), targets.shape)
+        # On targets that are noise, early stopping rightly ends near the constant.
+        allowed = (1.5 if self.early_stopping else 0.99) * objective.loss.value(constant, targets)
+        if self.loss_curve_[self.best_epoch_] > allowed and np.ptp(targets, axis=0).any():
+            warn(
+                "The network fits its training data no better than a constant does. Standardise "
+                "the inputs and targets, raise epochs, or change learning_rate."
+            )
 
     def _check_settings(self, tangents: ArrayLike | None) -> None:
         check_choice("optimizer", self.optimizer, ("sgd", "momentum", "adam"))
@@ -202,4 +217,7 @@ class MLP(BaseEstimator):
         raise NotImplementedError
 
     def _score(self, outputs: FloatArray, targets: FloatArray) -> float:
+        raise NotImplementedError
+
+    def _constant_outputs(self, mean_target: FloatArray) -> FloatArray:
         raise NotImplementedError

@@ -3,7 +3,10 @@
 Losses lie in [0, 1]. A bound is returned as the theorem gives it, even where it exceeds 1.
 """
 
-from math import ceil, comb, exp, log, sqrt
+from math import ceil, exp, log, log1p, sqrt
+
+import numpy as np
+from scipy.special import betaln, logsumexp
 
 from mlfound_utils.validation import check_count, check_fraction, check_positive
 
@@ -50,15 +53,20 @@ def sauer_bound(vc_dimension: int, n_samples: int) -> int:
     check_count("n_samples", n_samples, minimum=0)
     if vc_dimension >= n_samples:
         return 2 ** int(n_samples)
-    return sum(comb(n_samples, size) for size in range(vc_dimension + 1))
+    total = subsets = 1
+    for size in range(1, vc_dimension + 1):
+        subsets = subsets * (int(n_samples) - size + 1) // size
+        total += subsets
+    return total
 
 
 def vc_deviation(vc_dimension: int, n_samples: int, delta: float) -> float:
     """(4 + √ln τ(2N)) / (δ√(2N)) of (1.80), with Sauer's bound for the growth function τ."""
     check_count("n_samples", n_samples)
     check_fraction("delta", delta)
-    growth = sauer_bound(vc_dimension, 2 * n_samples)
-    return (4 + sqrt(log(growth))) / (delta * sqrt(2 * n_samples))
+    check_count("vc_dimension", vc_dimension, minimum=0)
+    log_growth = _log_sauer_bound(int(vc_dimension), 2 * int(n_samples))
+    return (4 + sqrt(log_growth)) / (delta * sqrt(2 * n_samples))
 
 
 def rademacher_deviation(complexity: float, n_samples: int, delta: float) -> float:
@@ -68,6 +76,16 @@ def rademacher_deviation(complexity: float, n_samples: int, delta: float) -> flo
     """
     check_positive("complexity", complexity, or_zero=True)
     return complexity + 3 * finite_class_deviation(1, n_samples, delta)
+
+
+def _log_sauer_bound(d: int, n: int) -> float:
+    if d == 0 or d >= n:
+        return min(d, n) * log(2)
+    if 2 * d > n:
+        return n * log(2) + log1p(-exp(_log_sauer_bound(n - d - 1, n) - n * log(2)))
+    # The j-th term below the last is at most exp(−j(j − 1)/d) of it, so the others add nothing.
+    sizes = d - np.arange(min(d, 7 * sqrt(d) + 1) // 1 + 1)
+    return float(logsumexp(-betaln(float(n) - sizes + 1, sizes + 1)) - log(n + 1))
 
 
 def _log_union(n_hypotheses: int, delta: float) -> float:

@@ -105,6 +105,7 @@ def test_a_sine_of_the_euclidean_distance_is_caught_and_ours_is_valid():
     assert kernels.is_positive_semidefinite(kernels.Periodic()(X))
 
 
+@pytest.mark.filterwarnings("ignore:The best hyperparameters")
 def test_one_method_makes_a_kernel_for_every_model():
     X, between = np.array([[1.0], [2.0], [4.0]]), [[1.5], [3.0]]
     ridge = kernels.KernelRidge(Brownian(), penalty=0).fit(X, [2, 4, 0])

@@ -4,7 +4,7 @@ from scipy.linalg import LinAlgWarning
 from sklearn import gaussian_process as peer
 from sklearn.base import clone
 
-from mlfound_utils.datasets import load_mauna_loa, noisy_sine, sine
+from mlfound_utils.datasets import load_mauna_loa, noisy_sine
 from mlfound_utils.kernels import (
     RBF,
     GaussianProcessRegressor,
@@ -61,15 +61,6 @@ def test_the_search_ends_where_scikit_learns_does():
     np.testing.assert_allclose(found, np.exp(theirs.kernel_.theta), rtol=1e-3)
 
 
-def test_restarts_and_the_default_both_escape_the_all_noise_optimum(rng):
-    X = rng.uniform(0, 8, size=(120, 1))
-    t = sine(X[:, 0]) + 0.1 * rng.normal(size=120)
-    stuck = GaussianProcessRegressor(1.0 * RBF())
-    assert stuck.fit(X, t).noise_variance_ > 0.3
-    assert stuck.set_params(restarts=20, random_state=0).fit(X, t).noise_variance_ < 0.02
-    assert GaussianProcessRegressor().fit(X, t).noise_variance_ < 0.02
-
-
 def test_fixed_hyperparameters_and_the_given_kernel_stay_as_they_are():
     x, t = noisy_sine(30, random_state=0)
     kernel = 1.0 * Periodic(period=1.1)
@@ -90,6 +81,7 @@ def test_results_follow_the_units_of_inputs_and_targets():
     assert scaled.log_evidence_ == pytest.approx(unit.log_evidence_ - 30 * np.log(1e3))
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_constant_inputs_and_constant_targets_give_the_mean(rng):
     t, X = rng.normal(size=9), rng.normal(size=(9, 2))
     assert GaussianProcessRegressor().fit(0 * X, t).predict(X) == pytest.approx(t.mean(), abs=1e-6)

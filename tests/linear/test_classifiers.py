@@ -175,3 +175,8 @@ def test_newton_is_exact_on_many_rows_when_a_sample_would_miss_a_feature(penalty
     model = LogisticRegression(penalty=penalty).fit(X, t)
     errors = model.predict_proba(X)[:, 1] - t
     np.testing.assert_allclose([errors.sum(), *errors @ X + penalty * model.coef_[0]], 0, atol=1e-6)
+
+
+def test_where_the_densities_are_equal_the_posterior_is_the_prior():
+    model = GaussianClassifier().fit(np.c_[[-2, 0, -2, 0, -2, 0, 0, 2]], [0] * 6 + [1] * 2)
+    assert_allclose(model.predict_proba([[0]]), [[0.75, 0.25]])

@@ -23,10 +23,10 @@ def test_polynomials_have_the_certified_digits(name, degree, digits):
     assert_allclose(weights, certified, rtol=10.0**-digits)
 
 
-def test_longley_has_ten_certified_digits():
+def test_longley_has_twelve_certified_digits():
     X, y, certified = load_nist("longley")
     model = LeastSquares().fit(X, y)
-    assert_allclose([model.intercept_, *model.coef_], certified, rtol=1e-10)
+    assert_allclose([model.intercept_, *model.coef_], certified, rtol=1e-12)
 
 
 @given(seeds)

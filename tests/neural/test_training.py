@@ -17,6 +17,7 @@ from mlfound_utils.optimizers import DivergenceError
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
+@pytest.mark.filterwarnings("ignore:The network fits")
 def test_training_follows_scikit_learn_from_the_same_start(optimizer, n_classes, rng):
     X, y = rng.normal(size=(30, 4)), np.arange(30) % n_classes
     ours = MLPClassifier(hidden_widths=(5,), optimizer=optimizer, learning_rate=0.05, epochs=20)
@@ -81,6 +82,7 @@ def test_divergence_says_what_to_change(activation):
         model.fit(x[:, None], x)
 
 
+@pytest.mark.filterwarnings("ignore:The network fits")
 def test_only_long_training_shows_a_bar(capsys):
     X, t = np.eye(4), np.arange(4.0)
     MLPRegressor(epochs=3).fit(X, t)

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -54,3 +56,23 @@ def test_sauers_bound_obeys_pascals_rule(d, n):
 def test_an_impossible_argument_is_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         theory.agnostic_sample_size(*arguments)
+
+
+def test_hoeffdings_bound_is_nearly_tight_for_a_fair_coin():
+    assert theory.hoeffding_bound(50, 0.1) == pytest.approx(2 / np.e)
+    exact = binom.logsf(5500, 10_000, 0.5)
+    assert np.log(theory.hoeffding_bound(10_000, 0.05) / 2) == pytest.approx(exact, rel=0.08)
+
+
+@given(st.integers(0, 3000), st.integers(1, 2000))
+def test_the_vc_deviation_in_logarithms_is_that_of_the_exact_count(d, n):
+    count = sum(math.comb(2 * n, size) for size in range(min(d, 2 * n) + 1))
+    assert theory.sauer_bound(d, 2 * n) == count
+    expected = (4 + math.sqrt(math.log(count))) / (0.5 * math.sqrt(2 * n))
+    assert theory.vc_deviation(d, n, 0.5) == pytest.approx(expected, rel=1e-10)
+
+
+def test_the_vc_deviation_serves_sizes_that_no_count_could():
+    # ln C(2N, N/2) tends to 2N times the entropy of a coin that shows heads once in four.
+    entropy = np.log(4) - 0.75 * np.log(3)
+    assert theory.vc_deviation(10**10, 2 * 10**10, 0.5) == pytest.approx(2 * entropy**0.5, rel=1e-4)

@@ -1,0 +1,51 @@
+"""Covariance matrices, treated alike whatever the units of their coordinates."""
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+
+from mlfound_utils.arrays import EPSILON, FloatArray, nonzero
+
+
+def deviations(covariance: FloatArray) -> FloatArray:
+    return np.sqrt(np.abs(covariance.diagonal()))
+
+
+def in_units(covariance: FloatArray, units: FloatArray) -> FloatArray:
+    """The covariance of x / units. In units of the ``deviations``, it is the correlation."""
+    return covariance / nonzero(units) / nonzero(units)[:, None]
+
+
+def is_covariance(matrix: FloatArray, slack: float) -> bool:
+    """Whether it is symmetric and positive semi-definite, to within ``slack`` of a correlation."""
+    units = deviations(matrix)
+    correlation = in_units(matrix, units)
+    if matrix[units == 0].any() or not np.abs(correlation - correlation.T).max() <= slack:
+        return False
+    return bool(np.linalg.eigvalsh(correlation)[0] >= -slack)
+
+
+def square_root(covariance: FloatArray, units: FloatArray | None = None) -> FloatArray:
+    """A matrix R with RᵀR = covariance, which may be singular; negative round-off counts as 0.
+
+    It is accurate in ``units``, by default each coordinate's own standard deviation.
+    """
+    units = deviations(covariance) if units is None else units
+    if units.max() < 1e3 * units.min(where=units > 0, initial=np.inf):
+        # Like sizes need no rescaling, so a seed gives the draws that it has always given.
+        units = units.max() * (units > 0)
+    # Unlike Cholesky's, the symmetric root needs no jitter; unlike V√Λ, it is the same on any CPU.
+    eigenvalues, vectors = np.linalg.eigh(in_units(covariance, units))
+    return (vectors * np.sqrt(eigenvalues.clip(min=0))) @ vectors.T * units
+
+
+def without_round_off(covariance: FloatArray, units: FloatArray) -> FloatArray:
+    """A valid covariance, from one that is a difference of terms of size ``units``².
+
+    In a direction where the terms cancel, the variance is then zero and not their round-off.
+    """
+    noise = 4 * len(covariance) * EPSILON
+    factor, order, rank, _ = dpstrf(in_units(covariance, units), tol=noise)
+    root = np.triu(factor[: rank if factor[0, 0] ** 2 > noise else 0])[:, np.argsort(order)]
+    root[:, np.sum(root**2, axis=0) <= noise] = 0.0
+    root *= units
+    return root.T @ root
