@@ -62,3 +62,14 @@ def test_a_singular_gaussian_has_samples_but_no_density():
 def test_an_invalid_covariance_is_refused(covariance):
     with pytest.raises(ValueError, match="covariance must"):
         Gaussian([0, 0], covariance)
+
+
+@given(seeds)
+def test_kl_divergence_has_the_textbook_form_with_correlations(seed):
+    rng = np.random.default_rng(seed)
+    p, q = random_gaussian(rng), random_gaussian(rng)
+    ratio, gap = np.linalg.solve(q.covariance, p.covariance), q.mean - p.mean
+    twice = (
+        np.trace(ratio) + gap @ np.linalg.solve(q.covariance, gap) - 4 - np.linalg.slogdet(ratio)[1]
+    )
+    assert p.kl_divergence(q) == pytest.approx(twice / 2)

@@ -124,3 +124,19 @@ def test_draws_have_the_moments_of_the_prior_and_then_the_posterior():
     draws = model.fit([[0.2]], [2.0]).sample(X, 20_000, random_state=0)
     expected = model.predict(X, return_std=True, include_noise=False)
     np.testing.assert_allclose([draws.mean(axis=0), draws.std(axis=0)], expected, atol=0.02)
+
+
+def test_covariances_and_draws_are_in_the_units_of_the_target():
+    x, t = noisy_sine(30, random_state=0)
+    model, grid = GaussianProcessRegressor().fit(x[:, None], 50 * t), np.c_[-0.5:1.5:7j]
+    _, sd = model.predict(grid, return_std=True, include_noise=False)
+    np.testing.assert_allclose(model.covariance(grid).diagonal(), sd**2)
+    np.testing.assert_allclose(
+        model.sample(grid, 20_000, random_state=0).std(axis=0), sd, rtol=0.03
+    )
+
+
+def test_the_default_length_is_half_the_typical_distance_between_rows(rng):
+    X = rng.normal(size=(20, 3))
+    typical = np.sqrt(np.mean(np.sum((X[:, None] - X) ** 2, axis=-1)))
+    assert KernelRidge().fit(X, X[:, 0]).kernel_.length_scale == pytest.approx(typical / 2)

@@ -180,3 +180,14 @@ def test_newton_is_exact_on_many_rows_when_a_sample_would_miss_a_feature(penalty
 def test_where_the_densities_are_equal_the_posterior_is_the_prior():
     model = GaussianClassifier().fit(np.c_[[-2, 0, -2, 0, -2, 0, 0, 2]], [0] * 6 + [1] * 2)
     assert_allclose(model.predict_proba([[0]]), [[0.75, 0.25]])
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("n_classes", [2, 3, 5])
+def test_the_safe_rate_is_one_over_the_greatest_curvature(n_classes, rng):
+    # ∇²E is at most ΦᵀΦ/4 for two classes, and ΦᵀΦ/2 for more (Böhning's bound).
+    X, y = rng.normal(size=(30, 2)), np.arange(30) % n_classes
+    model = LogisticRegression(penalty=3, solver="gd", fit_intercept=False, epochs=1).fit(X, y)
+    curvature = np.linalg.eigvalsh(X.T @ X)[-1] / (4 if n_classes == 2 else 2) + 3
+    gradient = (1 / n_classes - np.eye(n_classes)[y]).T @ X
+    assert_allclose(model.coef_, -gradient[-len(model.coef_) :] / curvature)

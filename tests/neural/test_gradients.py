@@ -72,6 +72,7 @@ def test_the_ntk_parametrisation_is_a_rescaled_standard_network(widths):
 def test_initial_weights_have_the_stated_variance(initialization, variance):
     network = Network([400, 100], initialization=initialization, random_state=0)
     assert network.weights[0].var() == pytest.approx(variance, rel=0.03)
+    assert network.biases[0].var() == pytest.approx(variance, rel=0.45)
 
 
 @pytest.mark.parametrize("loss", LOSSES[1:])

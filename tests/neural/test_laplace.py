@@ -62,3 +62,14 @@ def test_draws_through_the_network_are_those_of_posterior_weights(rng):
     assert_allclose(np.mean(draws[:, None] < quantiles, axis=0), levels, atol=0.03)
     linearised = model.sample([[new]], 4000, random_state=1)
     assert np.abs(np.mean(linearised < quantiles, axis=0) - levels).max() > 0.1
+
+
+def test_standardising_reports_in_the_units_of_the_target():
+    settings = {"hidden_widths": (2,), "prior_precision": ALPHA, "random_state": 0}
+    unit = 40 * t.std()
+    ours = BayesianMLPRegressor(noise_precision=BETA / unit**2, **settings).fit(X, 7 + 40 * t)
+    by_hand = BayesianMLPRegressor(noise_precision=BETA, standardize=False, **settings)
+    by_hand.fit((X - x.mean()) / x.std(), (t - t.mean()) / t.std())
+    assert ours.noise_precision_ == pytest.approx(BETA / unit**2)
+    assert ours.log_evidence_ == pytest.approx(by_hand.log_evidence_ - 30 * np.log(unit))
+    assert ours.loss_curve_[-1] == pytest.approx(np.mean((ours.predict(X) - 7 - 40 * t) ** 2) / 2)
