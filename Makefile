@@ -2,8 +2,6 @@ PYTHON ?= python3
 # `make run VENV=` uses the active environment as it is, and installs nothing.
 VENV ?= .venv
 JOBS ?= auto
-# The working copy that `make lab` opens.
-COPY ?= my-course
 # For `make bench`: an interpreter that has neural-tangents, and the cases and options to run.
 NT_PYTHON ?=
 BENCH ?=
@@ -42,8 +40,8 @@ test-thorough: $(READY)
 	$(PYTEST) tests/thorough
 
 lab: $(READY)
-	$(PY) -m mlfound_utils copy "$(COPY)"
-	$(PY) -m jupyterlab --notebook-dir "$(COPY)" "$(COPY)/index.ipynb"
+	$(PY) -m mlfound_utils copy my-course
+	$(PY) -m jupyterlab --notebook-dir my-course my-course/index.ipynb
 
 edit: $(READY)
 	$(PY) -m jupyterlab --notebook-dir . notebooks/index.ipynb

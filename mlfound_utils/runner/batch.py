@@ -3,7 +3,6 @@
 import signal
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -40,9 +39,8 @@ def summary(runs: Sequence[Execution]) -> str:
     """A table of time, claims held and the file that ran, then each broken claim and each error."""
     rows = [("notebook", "seconds", "claims held", "", "file")]
     for run in runs:
-        status, path = "FAILED" if run.error else "✗" if run.broken else "", run.notebook.path
-        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        rows.append((run.notebook.name, f"{run.seconds:.1f}", _claims([run]), status, str(shown)))
+        status, file = "FAILED" if run.error else "✗" if run.broken else "", run.notebook.short_path
+        rows.append((run.notebook.name, f"{run.seconds:.1f}", _claims([run]), status, str(file)))
     rows.append(("total", f"{sum(run.seconds for run in runs):.1f}", _claims(runs), "", ""))
     width = max(len(row[0]) for row in rows)
     lines = [

@@ -7,7 +7,7 @@ from pathlib import Path
 from click import UsageError
 
 from mlfound_utils.resources import NOTEBOOKS
-from mlfound_utils.runner.notebook import STAMP, Notebook, read_if_notebook
+from mlfound_utils.runner.notebook import PACKAGED, Notebook, read_if_notebook, unedited_result_of
 
 
 def notebooks_in(folder: Path) -> list[Path]:
@@ -41,19 +41,21 @@ def select(names: Sequence[str], out: Path | None = None) -> list[Notebook]:
 
 def local_namesake(notebook: Notebook) -> Path | None:
     """The user's own version of a packaged notebook, if the current folder is in a copy."""
-    if not notebook.path.is_relative_to(NOTEBOOKS):
+    if notebook.source != PACKAGED:
         return None
     place = notebook.path.relative_to(NOTEBOOKS)
-    nearby = (path for path in (Path(place.name), place, ".." / place) if path.is_file())
-    return next((path for path in nearby if not path.samefile(notebook.path)), None)
+    for path in (Path(place.name), place, ".." / place):
+        is_another = path.is_file() and not path.samefile(notebook.path)
+        if is_another and unedited_result_of(read_if_notebook(path)) != PACKAGED:
+            return path
+    return None
 
 
 def _sources_in(folder: Path, out: Path | None) -> list[Path]:
-    """A folder's notebooks, less the results that earlier runs left in its subfolders."""
+    """A folder's notebooks, less the results that earlier runs left in it."""
     found, out = notebooks_in(folder), out and out.resolve()
-    below = [path for path in found if path.parent != folder]
-    stamped = {path for path in below if STAMP in read_if_notebook(path).metadata}
-    in_out = {path for path in below if path.parent == out}
+    stamped = {path for path in found if unedited_result_of(read_if_notebook(path))}
+    in_out = {path for path in found if path.parent == out != folder}
     sources = {path.stem for path in set(found) - stamped - in_out}
     results = {path for path in stamped | in_out if path.stem in sources} | (stamped & in_out)
     return [path for path in found if path not in results]

@@ -11,8 +11,8 @@ from tempfile import TemporaryFile
 import click
 from joblib import cpu_count
 
-from mlfound_utils.resources import PACKAGE
-from mlfound_utils.runner.catalogue import select
+from mlfound_utils.resources import NOTEBOOKS, PACKAGE
+from mlfound_utils.runner.catalogue import local_namesake, select
 from mlfound_utils.runner.copying import copy_course
 from mlfound_utils.runner.notebook import Notebook
 from mlfound_utils.runner.parameters import overrides_for
@@ -78,7 +78,7 @@ def run(
     notebooks = select(names, None if in_place else out)
     overrides = overrides_for(notebooks, settings)
     if in_place:
-        _check_in_place(notebooks, settings)
+        _check_in_place(notebooks, names, settings)
     else:
         _prepare_folder(out, notebooks)
     # The kernels' machinery is slow to import, so refusals come first.
@@ -102,7 +102,8 @@ def run(
                 if result is None or (execution.broken and notebook.name not in customised):
                     failed = True
                 elif not in_place:
-                    for path, backup in save_result(result, out / f"{notebook.name}.ipynb"):
+                    target = out / f"{notebook.name}.ipynb"
+                    for path, backup in save_result(result, notebook.source, target):
                         notes.append(f"{path} may have held your work, so it is kept as {backup}.")
                 elif not save_in_place(result, notebook):
                     failed = True
@@ -124,6 +125,7 @@ def run(
 @click.option("--without-solutions", is_flag=True, help="Leave an empty cell for each solution.")
 def copy(folder: Path, without_solutions: bool) -> None:
     """Copy the notebooks into DIR, to work on them. A file that exists is left as it is."""
+    _check_outside_sources(folder)
     try:
         written, kept = copy_course(folder, solutions=not without_solutions)
     except OSError as error:
@@ -132,16 +134,24 @@ def copy(folder: Path, without_solutions: bool) -> None:
         if difference:
             click.echo(f"Kept {path}, which {difference}.")
     if same := list(kept.values()).count(""):
-        click.echo(f"Kept {same} notebooks that are the same as the packaged ones.")
+        click.echo(f"Kept, and the same as packaged: {same} of the notebooks.")
     if same < len(kept):
         click.echo("For a fresh notebook, move yours away and copy again.")
     start = shlex.quote(str(folder / "index.ipynb"))
     click.echo(f"Copied {len(written)} notebooks. Begin with: jupyter lab {start}")
 
 
-def _check_in_place(notebooks: list[Notebook], settings: tuple[tuple[str, str], ...]) -> None:
+def _check_in_place(
+    notebooks: list[Notebook], names: tuple[str, ...], settings: tuple[tuple[str, str], ...]
+) -> None:
     if settings:
-        raise click.UsageError("--in-place stores the default run, so it takes no parameters.")
+        raise click.UsageError("--in-place runs a notebook as it is, so it takes no parameters.")
+    for notebook in notebooks:
+        if (notebook.name in names or not names) and (own := local_namesake(notebook)):
+            raise click.UsageError(
+                f"--in-place would change the packaged {notebook.path}, and not your {own}. Give "
+                "the path of the one that you mean."
+            )
     for path in (notebook.path.resolve() for notebook in notebooks):
         if path.is_relative_to(PACKAGE) or {"site-packages", "dist-packages"} & set(path.parts):
             raise click.UsageError(
@@ -156,7 +166,17 @@ def _prepare_folder(out: Path, notebooks: list[Notebook]) -> None:
             result = out / f"{notebook.name}.ipynb"
             if result.exists() and result.samefile(notebook.path):
                 raise click.UsageError(f"The result would replace {notebook.path}. Change --out.")
+        _check_outside_sources(out)
         out.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=out).close()
     except OSError as error:
         raise click.UsageError(f"Cannot write to --out {out}: {error.strerror}.") from error
+
+
+def _check_outside_sources(folder: Path) -> None:
+    place = folder.resolve()
+    if place.is_relative_to(NOTEBOOKS) and "build" not in place.relative_to(NOTEBOOKS).parts:
+        raise click.UsageError(
+            f"{folder} is among the course's sources, from which every copy is made. Choose "
+            "another folder."
+        )

@@ -8,14 +8,14 @@ from nbformat import NotebookNode
 from mlfound_utils.files import create_file
 from mlfound_utils.resources import NOTEBOOKS
 from mlfound_utils.runner.catalogue import notebooks_in
-from mlfound_utils.runner.notebook import fingerprint, read_if_notebook, tags
+from mlfound_utils.runner.notebook import Notebook, fingerprint, read_if_notebook, tags
 
 
 def copy_course(folder: Path, *, solutions: bool) -> tuple[list[Path], dict[Path, str]]:
     """Copy the notebooks. Return those written, and how each that exists differs, if it does."""
     written, kept = [], {}
-    for source in notebooks_in(NOTEBOOKS):
-        notebook, path = nbformat.read(source, as_version=4), folder / source.relative_to(NOTEBOOKS)
+    for source in map(Notebook.read, notebooks_in(NOTEBOOKS)):
+        notebook, path = source.content, folder / source.path.relative_to(NOTEBOOKS)
         if not solutions:
             notebook.cells = [blank for cell in notebook.cells for blank in _for_students(cell)]
         if create_file(path, (nbformat.writes(notebook) + "\n").encode()):

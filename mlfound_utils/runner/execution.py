@@ -21,11 +21,7 @@ from mlfound_utils.runner.parameters import inject
 # Parallel notebooks slow each other down unless each has one BLAS thread.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 INLINE_FIGURES = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-# This runs after the user's IPython profile, which may ask for figures of another kind.
-PNG_FIGURES = """%matplotlib inline
-%config InlineBackend.figure_formats = ["png"]
-__import__("matplotlib_inline").backend_inline.set_matplotlib_formats("png")
-"""
+PNG_FIGURES = "from mlfound_utils.runner.in_kernel import use_png_figures as _; _(); del _"
 
 
 class Kernel(AsyncKernelManager):
@@ -66,7 +62,8 @@ def execute(notebook: Notebook, parameters: dict[str, Any]) -> Execution:
     content = remove_error_markers(deepcopy(notebook.content))
     inject(content.cells, parameters)
     for cell in content.cells:
-        if cell.cell_type == "code":
+        # No run could bring back the outputs of a cell that is skipped.
+        if cell.cell_type == "code" and "skip-execution" not in tags(cell):
             cell.outputs, cell.execution_count = [], None
     client = NotebookClient(
         content,
@@ -77,7 +74,6 @@ def execute(notebook: Notebook, parameters: dict[str, Any]) -> Execution:
         on_cell_executed=_stop_at_shown_error,
         raise_on_iopub_timeout=True,
         record_timing=False,
-        store_widget_state=False,
     )
     try:
         # Unlike client.execute, this leaves the signals to the command.

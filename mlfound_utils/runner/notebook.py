@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,8 +16,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 from nbformat.warnings import DuplicateCellId, MissingIDFieldWarning
 
-INJECTED = "injected-parameters"
-#: The key in a result's metadata that holds the ``fingerprint`` it was written with.
+from mlfound_utils.resources import NOTEBOOKS
+
+INJECTED, PACKAGED = "injected-parameters", "packaged"
+#: The key in a result's metadata that holds its ``source`` and its first ``fingerprint``.
 STAMP = "mlfound_result"
 #: Metadata that a run or a viewer writes of its own accord.
 INCIDENTAL = {STAMP, "papermill", "execution", "widgets", "kernelspec", "language_info"}
@@ -42,6 +45,19 @@ class Notebook:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def source(self) -> str:
+        """Which notebook this is, in a form that gives away no path."""
+        if self.path.is_relative_to(NOTEBOOKS):
+            return PACKAGED
+        return sha256(os.fsencode(self.short_path)).hexdigest()[:16]
+
+    @property
+    def short_path(self) -> Path:
+        return (
+            self.path.relative_to(Path.cwd()) if self.path.is_relative_to(Path.cwd()) else self.path
+        )
 
     @classmethod
     def read(cls, path: Path) -> "Notebook":
@@ -94,6 +110,12 @@ def fingerprint(content: NotebookNode) -> str:
         for cell in content.cells
     ]
     return sha256(json.dumps(written, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def unedited_result_of(content: NotebookNode) -> str | None:
+    """The ``source`` in a result's stamp, if nobody has edited it since."""
+    stamp = content.metadata.get(STAMP, {})
+    return stamp.get("source") if stamp.get("fingerprint") == fingerprint(content) else None
 
 
 def assignments(source: str) -> list[tuple[str, ast.expr, str | None]]:

@@ -41,10 +41,12 @@ def inject(cells: list[NotebookNode], parameters: dict[str, Any]) -> None:
         new = nbformat.v4.new_code_cell("# Parameters", id=INJECTED, metadata={"tags": [INJECTED]})
         cells.insert(place + 1, new)
     *_, cell = (cell for cell in cells if INJECTED in tags(cell))
-    # A later assignment wins, so only a line that is nothing but the old one needs to go.
-    outdated = {whole for name, _, whole in assignments(cell.source) if name in parameters}
-    lines = [line for line in cell.source.splitlines() if line not in outdated]
-    lines += [f"{key} = {PythonTranslator.translate(value)}" for key, value in parameters.items()]
+    new_lines = {key: f"{key} = {PythonTranslator.translate(v)}" for key, v in parameters.items()}
+    names = {whole: name for name, _, whole in assignments(cell.source)}
+    plain = all(line in names or line.startswith("#") for line in cell.source.splitlines())
+    lines = [new_lines.get(names.get(line, ""), line) for line in cell.source.splitlines()]
+    # Other code may assign a name in ways that were not replaced, and the last assignment wins.
+    lines += [line for line in new_lines.values() if not (plain and line in lines)]
     cell.source = "\n".join(lines) + "\n"
 
 

@@ -9,7 +9,15 @@ import nbformat
 from nbformat import NotebookNode
 
 from mlfound_utils.files import create_file, replace_file
-from mlfound_utils.runner.notebook import STAMP, Notebook, fingerprint, read_if_notebook, tags
+from mlfound_utils.runner.notebook import (
+    PACKAGED,
+    STAMP,
+    Notebook,
+    fingerprint,
+    read_if_notebook,
+    tags,
+    unedited_result_of,
+)
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -23,15 +31,15 @@ def save_in_place(result: NotebookNode, source: Notebook) -> bool:
     return True
 
 
-def save_result(result: NotebookNode, path: Path) -> Iterator[tuple[Path, Path]]:
+def save_result(result: NotebookNode, source: str, path: Path) -> Iterator[tuple[Path, Path]]:
     """Write the notebook and its figures, yielding each file that had to be backed up, and where.
 
-    A file is replaced without a backup only if a run wrote it and nobody has edited it since.
+    None is needed for the same cells, or for an unedited result of this ``source`` or the package.
     """
     earlier = read_if_notebook(path)
-    result.metadata[STAMP] = fingerprint(result)
-    unedited = fingerprint(earlier) in (earlier.metadata.get(STAMP), result.metadata[STAMP])
-    if path.exists() and not (earlier.cells and unedited):
+    result.metadata[STAMP] = {"source": source, "fingerprint": fingerprint(result)}
+    same_cells = earlier.cells and fingerprint(earlier) == fingerprint(result)
+    if path.exists() and not (same_cells or unedited_result_of(earlier) in (source, PACKAGED)):
         yield path, _back_up(path)
     replace_file(path, _stable_bytes(result))
 

@@ -47,7 +47,7 @@ def test_it_names_the_kept_files_that_differ_and_no_others(tmp_path):
     edited, only_run, same, *_ = copy(tmp_path).output.splitlines()
     assert edited.endswith("index.ipynb, which differs from the packaged one.")
     assert "your-data.ipynb" in only_run and "only in outputs" in only_run
-    assert f"Kept {len(notebooks_in(NOTEBOOKS)) - 2} notebooks that are the same" in same
+    assert f"the same as packaged: {len(notebooks_in(NOTEBOOKS)) - 2} of" in same
 
 
 def test_solutions_that_stay_in_a_students_edition_are_named(tmp_path):

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 
 from mlfound_utils.files import replace_file
 from mlfound_utils.resources import NOTEBOOKS
+from mlfound_utils.runner import cli
 from mlfound_utils.runner.copying import copy_course
 from mlfound_utils.runner.notebook import STAMP, Notebook
 from mlfound_utils.runner.storage import save_result
@@ -42,8 +44,43 @@ def test_a_run_over_an_edited_copy_names_its_backup_and_which_file_ran(run, tmp_
     assert "kept as index.backup-1.ipynb" in outcome.stdout
     assert (tmp_path / "index.backup-1.ipynb").read_bytes() == edited
     assert str(NOTEBOOKS / "index.ipynb") in outcome.stdout
+    assert "not your" not in outcome.stdout
+
+
+def test_a_name_inside_a_copy_mentions_the_local_notebook(run, tmp_path):
+    copy_course(tmp_path, solutions=True)
     from_a_chapter = run("index", cwd=tmp_path / "2-linear-models").stdout
     assert f"not your {Path('../index.ipynb')}" in from_a_chapter
+    assert "and not your index.ipynb" in run("index", "--in-place").stderr
+
+
+def test_answers_that_passed_through_a_result_survive_another_notebooks_run(
+    run, write_notebook, tmp_path
+):
+    assert run(write_notebook("index", "answer = 42"), "--out", "done").returncode == 0
+    (tmp_path / "done/index.ipynb").replace(tmp_path / "index.ipynb")
+    assert run("index", "--out", ".").returncode == 0
+    assert "answer = 42" in (tmp_path / "index.backup-1.ipynb").read_text(encoding="utf-8")
+
+
+def test_no_command_writes_among_the_sources(write_notebook, tmp_path, monkeypatch):
+    monkeypatch.setattr(cli, "NOTEBOOKS", tmp_path / "sources")
+    for command in (["copy"], ["run", str(write_notebook("mine", "answer = 42")), "--out"]):
+        outcome = CliRunner().invoke(cli.main, [*command, str(tmp_path / "sources/week")])
+        assert (outcome.exit_code, "among the course's sources" in outcome.output) == (2, True)
+    assert not (tmp_path / "sources").exists()
+
+
+def test_in_place_keeps_the_outputs_of_a_skipped_cell(run, write_notebook):
+    lesson, output = (
+        write_notebook("lesson", "1 / 0"),
+        nbformat.v4.new_output("stream", text="a day's work"),
+    )
+    edit(
+        lesson, lambda n: n.cells[0].update(outputs=[output], metadata={"tags": ["skip-execution"]})
+    )
+    assert run(lesson, "--in-place").returncode == 0
+    assert Notebook.read(lesson).content.cells[0].outputs == [output]
 
 
 @pytest.mark.parametrize(
@@ -58,12 +95,12 @@ def test_a_run_over_an_edited_copy_names_its_backup_and_which_file_ran(run, tmp_
 )
 def test_each_edit_of_a_result_gets_a_private_backup_of_its_own(change, tmp_path):
     path = tmp_path / "lesson.ipynb"
-    list(save_result(result(), path))
+    list(save_result(result(), "mine", path))
     path.chmod(0o600)
     for number in (1, 2):
         edit(path, change)
         edited, backup = path.read_bytes(), tmp_path / f"lesson.backup-{number}.ipynb"
-        assert list(save_result(result(), path)) == [(path, backup)]
+        assert list(save_result(result(), "mine", path)) == [(path, backup)]
         assert backup.read_bytes() == edited
         assert backup.stat().st_mode & 0o777 == path.stat().st_mode & 0o777 == 0o600
 
@@ -71,27 +108,27 @@ def test_each_edit_of_a_result_gets_a_private_backup_of_its_own(change, tmp_path
 @pytest.mark.parametrize("content", [b"", b"{}", b"[1]", b"\xff", b'{"nbformat": 4, "cells": [1]}'])
 def test_a_damaged_notebook_is_backed_up_too(content, tmp_path):
     (tmp_path / "lesson.ipynb").write_bytes(content)
-    ((_, backup),) = save_result(result(), tmp_path / "lesson.ipynb")
+    ((_, backup),) = save_result(result(), "mine", tmp_path / "lesson.ipynb")
     assert backup.read_bytes() == content
 
 
 def test_an_unedited_result_needs_no_backup(tmp_path):
     path = tmp_path / "lesson.ipynb"
-    list(save_result(result("size = 1", ["QQ==", "Qg=="]), path))
+    list(save_result(result("size = 1", ["QQ==", "Qg=="]), "mine", path))
     edit(path, lambda notebook: notebook.cells[0].metadata.update(scrolled=True))
-    assert list(save_result(result("size = 2", ["Qw=="]), path)) == []
+    assert list(save_result(result("size = 2", ["Qw=="]), "mine", path)) == []
     assert [figure.read_bytes() for figure in tmp_path.glob("lesson-figures/*")] == [b"C"]
     # As the first release wrote it.
     edit(path, lambda notebook: notebook.metadata.pop(STAMP))
-    assert list(save_result(result("size = 2"), path)) == []
+    assert list(save_result(result("size = 2"), "mine", path)) == []
 
 
 def test_a_figure_that_was_drawn_on_is_backed_up(tmp_path):
     path, folder = tmp_path / "lesson.ipynb", tmp_path / "lesson-figures"
-    list(save_result(result(images=["QQ==", "Qg=="]), path))
+    list(save_result(result(images=["QQ==", "Qg=="]), "mine", path))
     for name in ("figure-01.png", "figure-02.png", "poster.png"):
         (folder / name).write_text(f"my {name}")
-    assert len(list(save_result(result(images=["QQ=="]), path))) == 2
+    assert len(list(save_result(result(images=["QQ=="]), "mine", path))) == 2
     assert {file.name: file.read_text() for file in folder.iterdir()} == {
         "figure-01.png": "A",
         "figure-01.backup-1.png": "my figure-01.png",

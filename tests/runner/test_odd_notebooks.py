@@ -25,11 +25,11 @@ def test_a_result_runs_again_with_the_parameters_it_was_given(run, write_noteboo
 
 
 def test_code_written_into_the_injected_cell_stays():
-    source = "size = 1\nwidths = list(range(3))  # mine\nrate = [\n1]; size = 5"
+    source = "size = 1\nwidths = list(range(size))  # mine\nrate = [\n1]; size = 5"
     cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["injected-parameters"]})
     inject([cell], {"size": 2, "rate": [0.5]})
     exec(cell.source, {}, values := {})
-    assert values == {"size": 2, "widths": [0, 1, 2], "rate": [0.5]}
+    assert values == {"size": 2, "widths": [0, 1], "rate": [0.5]}
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
@@ -122,3 +122,9 @@ def test_cells_without_an_id_of_their_own_give_the_same_bytes(
         assert run(lesson, "-p", "size", 3, "--out", out).returncode == 0
     assert (tmp_path / "a/lesson.ipynb").read_bytes() == (tmp_path / "b/lesson.ipynb").read_bytes()
     nbformat.validate(json.loads((tmp_path / "a/lesson.ipynb").read_text()))
+
+
+def test_a_notebook_starts_with_nothing_imported_and_may_use_an_output_widget(write_notebook):
+    first = "import sys\nassert not {'numpy', 'matplotlib'} & set(sys.modules)"
+    widget = "import ipywidgets\nwith ipywidgets.Output():\n    print('inside')"
+    assert execute(Notebook.read(write_notebook("lesson", first, widget)), {}).error == ""
