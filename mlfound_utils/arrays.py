@@ -17,13 +17,14 @@ ROUND_OFF = 10 * EPSILON
 BLOCK_ENTRIES = 2**21
 
 
-def centre(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+def centre(values: FloatArray, *, overwrite: bool = False) -> tuple[FloatArray, FloatArray]:
     """The rows minus their mean, and that mean. A column that varies by round-off becomes zero."""
     # Going through the first row keeps the sum's round-off in proportion to the spread.
-    shifted = values - values[0]
+    first = values[0].copy()
+    shifted = np.subtract(values, first, out=values if overwrite else None)
     offset = shifted.mean(axis=0)
     shifted -= offset
-    mean = values[0] + offset
+    mean = first + offset
     noise = ROUND_OFF * np.abs(mean)
     if np.any(np.abs(offset) <= noise):
         np.copyto(shifted, 0.0, where=np.abs(shifted).max(axis=0) <= noise)

@@ -16,12 +16,31 @@ def in_units(covariance: FloatArray, units: FloatArray) -> FloatArray:
 
 
 def is_covariance(matrix: FloatArray, slack: float) -> bool:
-    """Whether it is symmetric and positive semi-definite, to within ``slack`` of a correlation."""
-    units = deviations(matrix)
-    correlation = in_units(matrix, units)
-    if matrix[units == 0].any() or not np.abs(correlation - correlation.T).max() <= slack:
-        return False
-    return bool(np.linalg.eigvalsh(correlation)[0] >= -slack)
+    """Whether it is symmetric and positive semi-definite, to within ``slack`` of a correlation.
+
+    A posterior covariance is a difference, in whose small entries the round-off of the large ones
+    remains. So a flaw within ``slack`` of the largest entry may be up to 0.01 of a correlation, and
+    a coordinate whose whole row is such round-off is passed over.
+    """
+    if _flaw(matrix, deviations(matrix)) <= slack:
+        return True
+    sizes, variances = np.abs(matrix).max(axis=1), np.abs(matrix.diagonal())
+    tiny = sizes < 1e-12 * sizes.max()
+    # Small units make a variance far smaller than its covariances, and round-off does not. Nor does
+    # round-off leave a block of variances that are exactly independent of the rest.
+    cancelled = tiny & ((variances > 1e-6 * sizes) | (variances == 0))
+    independent = variances[cancelled].all() and not matrix[np.ix_(cancelled, ~tiny)].any()
+    real = ~cancelled | independent
+    overall = _flaw(matrix, np.full(len(matrix), np.sqrt(sizes.max())))
+    return overall <= slack and _flaw(matrix[np.ix_(real, real)], deviations(matrix)[real]) <= 0.01
+
+
+def _flaw(matrix: FloatArray, units: FloatArray) -> float:
+    """Its asymmetry or its most negative eigenvalue, in these units."""
+    if matrix[units == 0].any():
+        return np.inf
+    scaled = in_units(matrix, units)
+    return float(max(np.abs(scaled - scaled.T).max(), -np.linalg.eigvalsh(scaled)[0]))
 
 
 def square_root(covariance: FloatArray, units: FloatArray | None = None) -> FloatArray:

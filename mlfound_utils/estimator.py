@@ -59,13 +59,13 @@ def warn(message: str, category: type[Warning] = ConvergenceWarning) -> None:
     warnings.warn(message, category, stacklevel=depth + 1)
 
 
-def warn_of_unequal_units(X: FloatArray, method: str, *, around_one: bool = False) -> None:
-    """For a method that treats all columns alike, and perhaps expects them to be of size 1."""
-    centred, expected = centre(X)[0], [1.0] * around_one
-    ranges = np.ptp(centred, axis=0)
-    widest = max([*centred.std(axis=0), *expected])
-    narrowest = min([*ranges[ranges > 0], *expected], default=np.inf)
-    if widest > 100 * narrowest:
+def warn_of_unequal_units(X: FloatArray, method: str) -> None:
+    """For a method that treats all columns alike."""
+    centred = centre(X)[0]
+    # A column that is mostly zero has a small deviation in any units, so its range counts.
+    widest, ranges = centred.std(axis=0).max(), np.ptp(centred, axis=0)
+    narrowest = ranges.min(where=ranges > 0, initial=np.inf)
+    if widest > 10 * narrowest:
         warn(
             f"{method} cannot serve both a spread of {widest:.2g} and one of {narrowest:.2g}, so "
             "it may miss what some inputs say. Standardise the inputs."

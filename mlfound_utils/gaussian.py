@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import block_diag, cholesky, solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 from sklearn.utils import check_array
 
-from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, Seed, qr_triangle
+from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, Seed, nonzero, qr_triangle
 from mlfound_utils.covariances import (
     deviations,
     in_units,
@@ -115,28 +115,23 @@ class Gaussian:
         A, values = np.atleast_2d(matrix), as_vector("y", y)
         if len(values) != len(A):
             raise ValueError(f"y must have one value for each of the {len(A)} rows of matrix.")
-        noise = Gaussian(
-            expected.mean, _as_covariance("noise_covariance", noise_covariance, len(A))
-        )
-        try:
-            factor = noise._factor
-        except np.linalg.LinAlgError:
-            # An exact observation has no precision, so condition the joint distribution on it.
-            joint = self.transform(
-                np.vstack([np.eye(self.dim), A]),
-                np.r_[np.zeros(self.dim), np.broadcast_to(np.ravel(offset), len(A))],
-                block_diag(np.zeros_like(self.covariance), noise.covariance),
-            )
-            return joint.condition(np.arange(self.dim, joint.dim), values)
+        noise = _as_covariance("noise_covariance", noise_covariance, len(A))
+        # Turn the observations into ones with independent noise, of which some may have none.
+        variances, turn = np.linalg.eigh(in_units(noise, deviations(noise)))
+        rows = turn.T / nonzero(deviations(noise)) @ np.column_stack([A, values - expected.mean])
+        exact = variances <= 10 * len(A) * EPSILON
+        noisy = rows[~exact] / np.sqrt(variances[~exact, None])
         # With x = μ + Rᵀz this is ridge regression on z, where precisions add. Subtracting
         # covariances instead would lose all digits under a vague prior.
         root = square_root(self.covariance)
-        data = solve_triangular(
-            factor, np.column_stack([A @ root.T, values - noise.mean]), lower=True
-        )
+        data = np.column_stack([noisy[:, :-1] @ root.T, noisy[:, -1]])
         triangle = qr_triangle(np.vstack([data, np.eye(self.dim, self.dim + 1)]))[: self.dim]
         root = solve_triangular(triangle[:, :-1], root, trans="T")
-        return Gaussian(self.mean + triangle[:, -1] @ root, root.T @ root)
+        change = Gaussian(triangle[:, -1] @ root, root.T @ root)
+        if exact.any():
+            joint = change.transform(np.vstack([np.eye(self.dim), rows[exact, :-1]]))
+            change = joint.condition(np.arange(self.dim, joint.dim), rows[exact, -1])
+        return Gaussian(self.mean + change.mean, change.covariance)
 
     @property
     def _factor(self) -> FloatArray:
@@ -163,6 +158,9 @@ def _as_covariance(name: str, values: ArrayLike, dim: int) -> FloatArray:
     matrix = check_array(np.atleast_2d(values), dtype=np.float64, input_name=name)
     if matrix.shape != (dim, dim):
         raise ValueError(f"{name} must have shape ({dim}, {dim}); got {matrix.shape}.")
-    if not is_covariance(matrix, slack=1e-6):
-        raise ValueError(f"{name} must be symmetric and positive semi-definite.")
+    if not is_covariance(matrix, slack=1e-8):
+        raise ValueError(
+            f"{name} must be symmetric and positive semi-definite. If it misses by round-off, add "
+            "a little to its diagonal."
+        )
     return (matrix + matrix.T) / 2

@@ -47,6 +47,14 @@ def check_size(
         )
 
 
+def check_magnitude(name: str, values: FloatArray) -> None:
+    largest = max(values.max(), -values.min())
+    if largest > 1e150 or 0 < largest < 1e-150:
+        raise ValueError(
+            f"{name} is of size {largest:.0e}, which float64 cannot square. Rescale it."
+        )
+
+
 def as_vector(name: str, values: ArrayLike) -> FloatArray:
     """Finite floats in one dimension. A single column counts as a vector."""
     vector = np.atleast_1d(np.asarray(values, dtype=np.float64))
@@ -62,7 +70,7 @@ def regression_data(
 ) -> tuple[FloatArray, FloatArray]:
     """Validated float64 inputs and targets for ``model.fit``."""
     inputs, targets = validate_data(model, X, y, dtype=np.float64, **options)
-    _check_magnitude(inputs)
+    check_magnitude("X", inputs)
     return inputs, check_array(targets, dtype=np.float64, ensure_2d=False, input_name="y")
 
 
@@ -71,7 +79,7 @@ def classification_data(
 ) -> tuple[FloatArray, NDArray[Any], IndexArray]:
     """Validated inputs for ``model.fit``, the sorted classes, and each row's index among them."""
     inputs, targets = validate_data(model, X, y, dtype=np.float64)
-    _check_magnitude(inputs)
+    check_magnitude("X", inputs)
     check_classification_targets(targets)
     classes, labels = np.unique(targets, return_inverse=True)
     if len(classes) < 2:
@@ -83,9 +91,3 @@ def new_inputs(model: Any, X: ArrayLike) -> FloatArray:
     """Validated inputs for a fitted model to predict at."""
     check_is_fitted(model)
     return validate_data(model, X, dtype=np.float64, reset=False)
-
-
-def _check_magnitude(X: FloatArray) -> None:
-    largest = max(X.max(), -X.min())
-    if largest > 1e150 or 0 < largest < 1e-150:
-        raise ValueError(f"X is of size {largest:.0e}, which float64 cannot square. Rescale it.")

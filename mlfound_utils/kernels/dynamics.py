@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from scipy.linalg import LinAlgWarning
 from sklearn.base import clone
 from sklearn.utils import check_array, check_consistent_length
 
 from mlfound_utils.arrays import EPSILON, FloatArray
 from mlfound_utils.covariances import deviations, without_round_off
+from mlfound_utils.estimator import warn
 from mlfound_utils.kernels.dual import expand
 from mlfound_utils.kernels.gram import as_rows
 from mlfound_utils.kernels.infinite_width import NNGP, NTK
@@ -46,9 +48,7 @@ class InfiniteNetwork:
         check_consistent_length(self.X, self.y)
         eigenvalues, modes = np.linalg.eigh(kernel(self.X))
         self.eigenvalues, self.modes = eigenvalues[::-1].clip(min=0) + penalty, modes[:, ::-1]
-        if learning_rate * self.eigenvalues[0] >= 2 * len(self.X):
-            limit = 2 * len(self.X) / self.eigenvalues[0]
-            raise ValueError(f"Training diverges unless learning_rate is below {limit:.4g}.")
+        self._check_rate()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("kernel", "X", "penalty") and name in vars(self):
@@ -87,11 +87,30 @@ class InfiniteNetwork:
 
     def _learnt(self, X: FloatArray, targets: FloatArray, time: float) -> FloatArray:
         """A·targets, in bounded memory."""
+        self._check_rate()
         # Repeated inputs give modes with no eigenvalue, which never move.
         moving = self.eigenvalues > len(self.X) * EPSILON * self.eigenvalues[0]
+        if time == np.inf:
+            self._warn_of_lost_modes(moving)
         eigenvalues, modes = self.eigenvalues[moving], self.modes[:, moving]
         gains = self._share_learnt(eigenvalues / len(self.X), time) / eigenvalues
         return expand(self.kernel, X, self.X, modes * gains @ (modes.T @ targets))
+
+    def _check_rate(self) -> None:
+        if self.learning_rate * self.eigenvalues[0] >= 2 * len(self.X):
+            limit = 2 * len(self.X) / self.eigenvalues[0]
+            raise ValueError(f"Training diverges unless learning_rate is below {limit:.4g}.")
+
+    def _warn_of_lost_modes(self, moving: NDArray[np.bool_]) -> None:
+        """With a hidden layer and biases, each distinct input has a mode that moves."""
+        expressive = self.kernel.hidden_layers > 0 and self.kernel.bias_scale > 0
+        unlearnt = np.linalg.norm(self.modes[:, ~moving].T @ self.y) > 1e-3 * np.linalg.norm(self.y)
+        if expressive and unlearnt and moving.sum() < len(np.unique(self.X, axis=0)):
+            warn(
+                "The Gram matrix is singular to working precision, so part of the targets is never "
+                "learnt. Standardise the inputs, or add a penalty.",
+                LinAlgWarning,
+            )
 
     def _share_learnt(self, rates: FloatArray, time: float) -> FloatArray:
         if time == np.inf:

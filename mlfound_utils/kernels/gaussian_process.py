@@ -16,7 +16,13 @@ from mlfound_utils.kernels.dual import expand, factorise, kernel_for, report_jit
 from mlfound_utils.kernels.evidence import log_evidence
 from mlfound_utils.kernels.gram import as_rows
 from mlfound_utils.kernels.tuning import maximise_evidence
-from mlfound_utils.validation import check_count, check_positive, new_inputs, regression_data
+from mlfound_utils.validation import (
+    check_count,
+    check_magnitude,
+    check_positive,
+    new_inputs,
+    regression_data,
+)
 
 
 class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
@@ -58,6 +64,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         check_positive("noise_variance", self.noise_variance, or_zero=True)
         check_count("restarts", self.restarts, minimum=0)
         inputs, t = regression_data(self, X, y, copy=True)
+        check_magnitude("y", t)
         kernel, noise = kernel_for(self.kernel, inputs), self.noise_variance
         t, mean = centre(t) if self.normalize_y else (t, np.zeros(()))
         scale = float(t.std() or 1.0) if self.normalize_y else 1.0

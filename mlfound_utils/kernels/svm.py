@@ -65,6 +65,10 @@ class SVM(ClassifierMixin, BaseEstimator):
             solutions.append(self._solve(inputs[rows] - self._origin, signs, pair))
             beta[rows] = solutions[-1].beta
         self.support_ = np.flatnonzero(coefficients.any(axis=0))
+        if len(self.support_) == 0:
+            warn(
+                f"At tolerance={self.tolerance:g} the solver takes no step. Lower it well below 2."
+            )
         self.support_vectors_ = inputs[self.support_]
         self.dual_coef_ = coefficients[:, self.support_]
         self._biases = np.array([solution.bias for solution in solutions])

@@ -2,20 +2,23 @@
 
 from collections.abc import Collection
 from itertools import cycle
+from numbers import Real
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import OptimizeResult, minimize
 
 from mlfound_utils.arrays import FloatArray
 from mlfound_utils.estimator import warn
 from mlfound_utils.kernels.algebra import Kernel
 from mlfound_utils.kernels.evidence import NOISE, evidence_and_gradient
-from mlfound_utils.kernels.starts import Settings, starts_from_data
+from mlfound_utils.kernels.starts import Scan, Settings
 
 MAX_STEPS = 500
 #: The factors by which a hyperparameter may move in the search, and be moved for a restart.
 SEARCH_RANGE, RESTART_RANGE = 1e10, 30.0
+#: A start whose log evidence for each row is this close to the best may lead higher.
+PROMISING = 0.25
 #: Numbers that say which kernel it is, and that no search could move.
 STRUCTURAL = {"degree", "exponent", "hidden_layers", "matrix", "series_terms"}
 
@@ -31,65 +34,107 @@ def maximise_evidence(
     restarts: int,
     rng: np.random.Generator,
 ) -> float:
-    """Tune ``kernel`` in place by L-BFGS on the logarithms, and return the noise variance."""
+    """Tune ``kernel`` in place, and return the noise variance."""
     given = kernel.get_params() | {NOISE: noise_variance}
     free = _free_names(kernel, given, X, fixed)
     if not free:
         return noise_variance
-    labels = np.repeat(free, [np.size(given[name]) for name in free])
+    scan = Scan(kernel, free, X, t)
+    starts = [given, *scan.starts(given)] if from_given else scan.starts(given)
+    search = Search(kernel, free, X, t, starts)
+    centres = [search.logs_of(start) for start in starts]
+    shifts = np.log(RESTART_RANGE) * rng.uniform(-1, 1, (restarts, len(search.labels)))
+    for logs in [*centres, *map(np.add, cycle(centres), shifts)]:
+        search.climb(logs)
+    for _ in range(3):
+        peak = search.best()
+        evidence, start = scan.closer_look(search.adopt(peak.x))
+        if -evidence / len(t) < peak.fun + PROMISING:
+            search.climb(search.logs_of(start))
+        if search.best() is peak:
+            break
+    search.report()
+    return float(search.adopt(search.best().x)[NOISE])
 
-    def logs_of(settings: Settings) -> FloatArray:
-        return np.log(np.hstack([np.asarray(settings[name], float) for name in free]))
 
-    def adopt(logs: FloatArray) -> float:
-        parts = {name: np.exp(logs.clip(low, high)[labels == name]) for name in free}
-        values = {
-            name: part if np.ndim(given[name]) else part.item() for name, part in parts.items()
-        }
-        noise = values.pop(NOISE, noise_variance)
-        kernel.set_params(**values)
-        return float(noise)
+class Search:
+    """L-BFGS on the logarithms of the free hyperparameters. Its cost is −ln p(t) / N."""
 
-    def climb(start: FloatArray) -> OptimizeResult:
+    def __init__(
+        self, kernel: Kernel, free: list[str], X: FloatArray, t: FloatArray, starts: list[Settings]
+    ) -> None:
+        self.kernel, self.free, self.X, self.t, self.first = kernel, free, X, t, starts[0]
+        self.labels = np.repeat(free, [np.size(self.first[name]) for name in free])
+        logs = np.array([self.logs_of(start) for start in starts])
+        self.low = logs.min(axis=0) - np.log(SEARCH_RANGE)
+        self.high = logs.max(axis=0) + np.log(SEARCH_RANGE)
+        self.runs: list[OptimizeResult] = []
+        self.errors: list[Exception] = []
+
+    def logs_of(self, settings: Settings) -> FloatArray:
+        return np.log(np.hstack([np.asarray(settings[name], float) for name in self.free]))
+
+    def adopt(self, logs: FloatArray) -> Settings:
+        """Give the kernel these values, within the bounds."""
+        settings, values = dict(self.first), np.exp(logs.clip(self.low, self.high))
+        for name in self.free:
+            part = values[self.labels == name]
+            settings[name] = part if np.ndim(self.first[name]) else part.item()
+        self.kernel.set_params(**{name: settings[name] for name in self.free if name != NOISE})
+        return settings
+
+    def cost(self, logs: FloatArray) -> tuple[float, FloatArray]:
+        with np.errstate(all="raise", under="ignore"):
+            noise = self.adopt(logs)[NOISE]
+            value, gradient = evidence_and_gradient(self.kernel, noise, self.X, self.t)
+        slope = np.asarray_chkfinite(np.hstack([gradient[name] for name in self.free]))
+        return -value / len(self.t), -slope / len(self.t)
+
+    def climb(self, start: FloatArray) -> None:
         costs: list[float] = []
 
-        def cost(logs: FloatArray) -> tuple[float, FloatArray]:
+        def bounded_cost(logs: FloatArray) -> tuple[float, FloatArray]:
             try:
-                with np.errstate(all="raise", under="ignore"):
-                    value, gradient = evidence_and_gradient(kernel, adopt(logs), X, t)
-                slope = np.asarray_chkfinite(np.hstack([gradient[name] for name in free]))
-            except (ValueError, ArithmeticError):
-                if not costs:
-                    raise
+                cost, slope = self.cost(logs)
+            except (ValueError, ArithmeticError) as error:
                 # A step into numbers that cannot be computed is a step to take back.
-                return costs[0] + 1, np.zeros_like(logs)
-            costs.append(-value / len(t))
-            return costs[-1], np.where((low < logs) & (logs < high), -slope / len(t), 0.0)
+                self.errors.append(error)
+                return max(costs, default=0.0) + 1, np.zeros_like(logs)
+            costs.append(cost)
+            return cost, np.where((self.low < logs) & (logs < self.high), slope, 0.0)
 
         # Given the bounds, L-BFGS-B would leap as far as the gradient is long, onto some plateau.
         options = {"maxiter": MAX_STEPS, "gtol": 1e-6}
-        return minimize(cost, start, jac=True, method="L-BFGS-B", options=options)
+        run = minimize(bounded_cost, start, jac=True, method="L-BFGS-B", options=options)
+        if costs:
+            self.runs.append(run)
 
-    starts = starts_from_data(kernel, given, free, X, t)
-    centres = np.array(list(map(logs_of, [given, *starts] if from_given else starts)))
-    low, high = (
-        centres.min(axis=0) - np.log(SEARCH_RANGE),
-        centres.max(axis=0) + np.log(SEARCH_RANGE),
-    )
-    shifts = np.log(RESTART_RANGE) * rng.uniform(-1, 1, (restarts, len(labels)))
-    runs, errors = [], []
-    for start in [*centres, *(centre + shift for centre, shift in zip(cycle(centres), shifts))]:
-        try:
-            runs.append(climb(start))
-        except (ValueError, ArithmeticError) as error:
-            errors.append(error)
-    if not runs:
-        raise ValueError(f"The search failed from every start: {errors[0]}") from errors[0]
-    # The margin keeps round-off from choosing between two copies of one optimum.
-    least = min(run.fun for run in runs)
-    best = next(run for run in runs if run.fun <= least + 1e-3 / len(t))
-    _report(best, labels, (best.x <= low) | (best.x >= high), t)
-    return adopt(best.x)
+    def best(self) -> OptimizeResult:
+        if not self.runs:
+            raise ValueError(f"The search failed from every start: {self.errors[0]}")
+        # The margin keeps round-off from choosing between two copies of one optimum.
+        least = min(run.fun for run in self.runs)
+        return next(run for run in self.runs if run.fun <= least + 1e-3 / len(self.t))
+
+    def report(self) -> None:
+        """Warn unless the search ended at a peak, and one that finds something in the data."""
+        run, variance = self.best(), self.t.var()
+        white_noise = np.log(2 * np.pi * np.e * variance) / 2 if variance else np.inf
+        stopped = (run.x <= self.low) | (run.x >= self.high) | (not run.success)
+        if len(self.t) * (white_noise - run.fun) < 2:
+            warn(
+                "The best hyperparameters found explain the targets no better than pure noise "
+                "does. If there is a signal, standardise the inputs, add restarts or try another "
+                "kernel."
+            )
+        elif run.nit >= MAX_STEPS:
+            warn(f"The evidence still rose after {MAX_STEPS} steps. Fit again from kernel_.")
+        elif stopped.any() and (rising := stopped & (np.abs(self.cost(run.x)[1]) > 0.01)).any():
+            names = ", ".join(dict.fromkeys(self.labels[rising]))
+            warn(
+                f"The search for {names} ended at a bound or stalled, and not at a peak, as it "
+                "does on targets without noise. Choose values, and name them in fixed."
+            )
 
 
 def _free_names(
@@ -98,8 +143,8 @@ def _free_names(
     """What to tune. It warns of any other number that the user may expect to be tuned."""
     kernel.diagonal(X[:1])
     tunable = [*kernel.gradient(X[:1], X[:1], np.ones((1, 1))), NOISE]
-    numbers = [name for name, value in given.items() if np.asarray(value).dtype.kind in "iuf"]
-    names = [name for name in numbers if name.split("__")[-1] not in STRUCTURAL or name in tunable]
+    numbers = [name for name in given if _is_quantity(given[name]) and name not in tunable]
+    names = tunable + [name for name in numbers if name.split("__")[-1] not in STRUCTURAL]
     held = set()
     for wanted in [fixed] if isinstance(fixed, str) else fixed:
         matches = {name for name in names if f"__{name}".endswith(f"__{wanted}")}
@@ -116,22 +161,8 @@ def _free_names(
     return [name for name in tunable if name in wanted_tuned]
 
 
-def _report(
-    run: OptimizeResult, labels: NDArray[np.str_], at_bound: NDArray[np.bool_], t: FloatArray
-) -> None:
-    """Warn unless the search ended at a peak, and one that finds something in the data."""
-    rising = at_bound | (np.abs(run.jac) > 0.01) & (not run.success)
-    white_noise = np.log(2 * np.pi * np.e * t.var()) / 2 if t.var() else np.inf
-    if len(t) * (white_noise - run.fun) < 2:
-        warn(
-            "The best hyperparameters found explain the targets no better than pure noise does. "
-            "If there is a signal, standardise the inputs, add restarts or try another kernel."
-        )
-    elif run.nit >= MAX_STEPS:
-        warn(f"The evidence still rose after {MAX_STEPS} steps. Fit again from kernel_.")
-    elif rising.any():
-        names = ", ".join(dict.fromkeys(labels[rising]))
-        warn(
-            f"The search for {names} ended at a bound or stalled, and not at a peak, as it does on "
-            "targets without noise. Choose values, and name them in fixed."
-        )
+def _is_quantity(value: Any) -> bool:
+    """Whether it is a number, or a list of floats. A list of whole numbers picks columns."""
+    if isinstance(value, list | tuple | np.ndarray):
+        return any(isinstance(item, float) for item in np.array(value, dtype=object).flat)
+    return isinstance(value, Real) and not isinstance(value, bool)

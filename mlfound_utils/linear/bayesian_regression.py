@@ -12,7 +12,7 @@ from mlfound_utils.arrays import FloatArray, in_blocks, qr_triangle, with_ones
 from mlfound_utils.estimator import Estimator, all_or_nothing
 from mlfound_utils.linear.evidence import Spectrum
 from mlfound_utils.linear.span import Covariance
-from mlfound_utils.validation import check_positive, new_inputs, regression_data
+from mlfound_utils.validation import check_magnitude, check_positive, new_inputs, regression_data
 
 
 def _has_both_precisions(model: "BayesianLinearRegression") -> bool:
@@ -76,6 +76,7 @@ class BayesianLinearRegression(RegressorMixin, Estimator):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
         rows = np.column_stack(regression_data(self, X, y, reset=afresh))
+        check_magnitude("y", rows[:, -1])
         if afresh:
             self._centred, self._origin = self.fit_intercept, rows[0] * self.fit_intercept
             self._summary, self._n_seen = np.empty((0, 1 + rows.shape[1])), 0

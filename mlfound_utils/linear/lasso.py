@@ -6,9 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlfound_utils.arrays import FloatArray, nonzero, qr_triangle
+from mlfound_utils.arrays import FloatArray, nonzero
+from mlfound_utils.covariances import square_root
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearRegressor
+from mlfound_utils.linear.span import in_span
 from mlfound_utils.validation import check_count, check_positive, regression_data
 
 
@@ -35,11 +37,28 @@ class Lasso(LinearRegressor):
         return self
 
     def _solve(self, X: FloatArray, t: FloatArray, x_mean: FloatArray) -> FloatArray:
+        weights = self._descend(X, t)
+        active = np.flatnonzero(weights)
+        # Along nearly parallel columns, descent can stand still far from the minimum.
+        coordinates, span = in_span(X[:, active], 0.0, x_mean[active]) if len(active) else (X, None)
+        if span is not None:
+            slope = (t - X @ weights) @ coordinates - self.penalty * span @ np.sign(weights[active])
+            if np.linalg.norm(slope / np.linalg.norm(coordinates, axis=0)) > 1e-6 * np.linalg.norm(
+                t
+            ):
+                warn(
+                    "The lasso did not converge, since its features are ill-conditioned. Centre "
+                    "the inputs before taking powers, or raise the penalty."
+                )
+        return weights
+
+    def _descend(self, X: FloatArray, t: FloatArray) -> FloatArray:
         tolerance = 1e-11 * np.hypot.reduce(t)
         if len(X) > X.shape[1] + 1:
-            # The triangle of [X, t] gives the same squared error with fewer rows.
-            triangle = qr_triangle(np.column_stack([X, t]))
-            X, t = triangle[:, :-1], triangle[:, -1]
+            # A root of the Gram matrix of [X, t] gives the same squared error with fewer rows.
+            data = np.column_stack([X, t])
+            root = square_root(data.T @ data)
+            X, t = root[:, :-1], root[:, -1]
         lengths = nonzero(np.hypot.reduce(X, axis=0))
         # For columns of length one, a weight is how far it moves the fitted values.
         columns, thresholds = np.ascontiguousarray((X / lengths).T), self.penalty / lengths

@@ -65,23 +65,23 @@ class LogisticRegression(LinearClassifier):
             check_positive("learning_rate", self.learning_rate)
         epochs = DEFAULT_EPOCHS[self.solver] if self.epochs is None else self.epochs
         check_count("epochs", epochs)
-        design, self.classes_, labels = classification_data(self, X, y)
-        origin, span = np.zeros(design.shape[1]), None
+        inputs, self.classes_, labels = classification_data(self, X, y)
+        first = int(self.fit_intercept)
+        design = with_ones(inputs) if self.fit_intercept else inputs
+        origin, span = np.zeros(inputs.shape[1]), None
         # Centring conditions the problem better, but would bend the textbook path of a given rate.
         if self.fit_intercept and (self.solver == "newton" or self.learning_rate is None):
-            design, origin = centre(design)
-        if self.solver == "newton" or design.shape[1] > len(design):
-            design, span = in_span(design, self.penalty, origin)
-        penalties = np.full(design.shape[1], float(self.penalty))
-        if self.fit_intercept:
-            design, penalties = with_ones(design), np.r_[0.0, penalties]
+            _, origin = centre(design[:, 1:], overwrite=True)
+        if self.solver == "newton" or inputs.shape[1] > len(inputs):
+            coordinates, span = in_span(design[:, first:], self.penalty, origin)
+        if span is not None:
+            design = np.column_stack([design[:, :first], coordinates])
+            origin, span = span @ origin, block_diag(np.eye(first), span)
+        penalties = np.r_[np.zeros(first), np.full(design.shape[1] - first, float(self.penalty))]
         objective = PenalisedCrossEntropy(design, labels, penalties)
         path, values = (newton if self.solver == "newton" else self._descend)(objective, epochs)
-        if self.fit_intercept:
-            if span is not None:
-                origin, span = span @ origin, block_diag(1.0, span)
-            for weights in path:
-                weights[:, 0] -= weights[:, 1:] @ origin
+        for weights in path:
+            weights[:, 0] -= weights[:, first:] @ origin
         self._store_path(path, span)
         self.loss_curve_ = np.array(values)
         return self

@@ -113,7 +113,7 @@ class Covariance(NamedTuple):
 def _graded_svd(matrix: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The SVD of a matrix of full row rank, whose columns may be of any sizes."""
     left, singular, right = np.linalg.svd(matrix, full_matrices=False)
-    if len(singular) == 0 or singular[-1] > 1e-4 * singular[0]:
+    if len(singular) == 0 or singular[-1] > 1e-7 * singular[0]:
         return left, singular, right
     # That errs by a share of the largest singular value. A sorted QR factorisation and then
     # Jacobi's method err by a share of each one.

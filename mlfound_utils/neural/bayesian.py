@@ -10,14 +10,20 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 
 from mlfound_utils.arrays import FloatArray, Seed, centre, in_blocks
-from mlfound_utils.estimator import all_or_nothing, warn, warn_of_unequal_units
+from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.neural.activations import Activation
-from mlfound_utils.neural.network import Network, count_parameters, layer_widths
+from mlfound_utils.neural.network import (
+    Network,
+    count_parameters,
+    layer_widths,
+    warn_unless_standard,
+)
 from mlfound_utils.neural.posterior_mode import ModeSearch
 from mlfound_utils.neural.second_order import squared_error_hessian
 from mlfound_utils.validation import (
     check_choice,
     check_count,
+    check_magnitude,
     check_positive,
     new_inputs,
     regression_data,
@@ -73,6 +79,7 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
         inputs, t = regression_data(self, X, y)
+        check_magnitude("y", t)
         widths = layer_widths(inputs.shape[1], self.hidden_widths, 1)
         if (size := count_parameters(widths)) > MAX_PARAMETERS:
             raise ValueError(
@@ -81,7 +88,7 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
             )
         self.network_ = Network(widths, self.activation, random_state=self.random_state)
         if not self.standardize:
-            warn_of_unequal_units(inputs, "A network", around_one=True)
+            warn_unless_standard(inputs, t)
         self._scaler = StandardScaler(with_mean=self.standardize, with_std=self.standardize)
         self._scaler.set_output(transform="default")
         t, offset = centre(t) if self.standardize else (t, np.zeros(()))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlfound_utils.arrays import FloatArray, Seed
+from mlfound_utils.arrays import FloatArray, Seed, centre
+from mlfound_utils.estimator import warn, warn_of_unequal_units
 from mlfound_utils.neural.activations import Activation, as_activation
 from mlfound_utils.validation import check_choice, check_count, check_positive
 
@@ -177,6 +178,14 @@ def layer_widths(n_inputs: int, hidden_widths: Sequence[int], n_outputs: int) ->
     for width in hidden_widths:
         check_count("each of hidden_widths", width)
     return [n_inputs, *hidden_widths, n_outputs]
+
+
+def warn_unless_standard(inputs: FloatArray, targets: FloatArray) -> None:
+    """A network's initial weights and its steps are made for data of size about 1."""
+    warn_of_unequal_units(inputs, "A network")
+    for name, values in (("inputs", centre(inputs)[0]), ("targets", centre(targets)[0])):
+        if values.std(axis=0).max() > 100 or 0 < np.ptp(values) < 0.01:
+            warn(f"A network expects {name} of size about 1, and these are not. Standardise them.")
 
 
 def _scaled(values: FloatArray, scale: float) -> FloatArray:

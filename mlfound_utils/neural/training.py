@@ -9,10 +9,15 @@ from sklearn.base import BaseEstimator
 from tqdm.auto import tqdm
 
 from mlfound_utils.arrays import FloatArray, Seed
-from mlfound_utils.estimator import all_or_nothing, warn, warn_of_unequal_units
+from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.losses import Loss
 from mlfound_utils.neural.activations import Activation
-from mlfound_utils.neural.network import Network, layer_widths
+from mlfound_utils.neural.network import (
+    Network,
+    count_parameters,
+    layer_widths,
+    warn_unless_standard,
+)
 from mlfound_utils.neural.objective import Objective
 from mlfound_utils.neural.second_order import as_tangents
 from mlfound_utils.optimizers import Adam, GradientDescent, Momentum, descend, diverged
@@ -25,6 +30,9 @@ from mlfound_utils.validation import (
 )
 
 Data = tuple[FloatArray, FloatArray]
+
+#: Training keeps several copies of the parameters, here of 3.2 GB each.
+MAX_PARAMETERS = 400_000_000
 
 
 class MLP(BaseEstimator):
@@ -89,8 +97,14 @@ class MLP(BaseEstimator):
         self._check_settings(tangents)
         rng = np.random.default_rng(self.random_state)
         loss, inputs, targets = self._training_data(X, y)
+        widths = layer_widths(inputs.shape[1], self.hidden_widths, targets.shape[1])
+        if (size := count_parameters(widths)) > MAX_PARAMETERS:
+            raise ValueError(
+                f"The network has {size:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
+                "Lower hidden_widths."
+            )
         self.network_ = Network(
-            layer_widths(inputs.shape[1], self.hidden_widths, targets.shape[1]),
+            widths,
             self.activation,
             initialization=self.initialization,
             parametrization=self.parametrization,
@@ -155,7 +169,7 @@ class MLP(BaseEstimator):
         return np.array(curves)
 
     def _warn_of_a_poor_fit(self, objective: Objective) -> None:
-        warn_of_unequal_units(objective.inputs, "A network", around_one=True)
+        warn_unless_standard(objective.inputs, objective.targets)
         targets = objective.targets
         constant = np.broadcast_to(self._constant_outputs(targets.mean(axis=0)), targets.shape)
         # On targets that are noise, early stopping rightly ends near the constant.

@@ -51,6 +51,9 @@ def test_an_infinite_network_refuses_what_its_modes_would_not_follow():
     network = kernels.InfiniteNetwork(kernels.NTK(), [0, 1], [0, 1])
     with pytest.raises(AttributeError, match="make a new InfiniteNetwork"):
         network.penalty = 1.0
+    network.learning_rate = 100.0
+    with pytest.raises(ValueError, match="diverges"):
+        network.mean([0], 300)
 
 
 @pytest.mark.parametrize("model", ESTIMATORS, ids=str)
@@ -115,5 +118,6 @@ def test_cross_validate_takes_a_regressor_however_it_is_wrapped():
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_an_svm_without_support_vectors_predicts(n_classes, rng):
     X, y = rng.normal(size=(12, 2)), np.arange(12) % n_classes
-    model = kernels.SVM(tolerance=2).fit(X, y)
+    with pytest.warns(UserWarning, match="takes no step"):
+        model = kernels.SVM(tolerance=2).fit(X, y)
     assert (len(model.support_), model.predict(X).shape) == (0, (12,))

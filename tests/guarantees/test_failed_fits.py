@@ -111,7 +111,7 @@ def test_a_failed_update_leaves_the_observations_so_far(rng):
     X, t = easy_problem(model, rng)
     expected = seeded(model).fit(X, t)
     assert model.partial_fit(X[:9], t[:9]).covariance_[0, 0] > expected.covariance_[0, 0]
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="y is of size"):
         model.partial_fit(X, 1e200 * t)
     with pytest.raises(ValueError, match="fit_intercept"):
         model.set_params(fit_intercept=False).partial_fit(X, t)

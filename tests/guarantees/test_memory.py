@@ -55,6 +55,7 @@ PAST_A_LIMIT = {
     "InfiniteNetwork covariance": lambda: infinite().covariance(MANY),
     "empirical_ntk": lambda: kernels.empirical_ntk(neural.Network([1, 500, 1]), MANY),
     "huge Bayesian network": lambda: bayesian(30_000, 30_000).fit(FEW, FEW[:, 0]),
+    "huge MLP": lambda: neural.MLPRegressor(hidden_widths=(30_000, 30_000)).fit(FEW, FEW),
     "5,001 parameters": lambda: bayesian(1250).fit(np.c_[FEW, FEW], FEW[:, 0]),
     "Hessian": lambda: linear.LogisticRegression().fit(np.eye(300, 250), np.arange(300) % 100),
 }

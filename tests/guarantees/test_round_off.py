@@ -165,3 +165,35 @@ def test_a_covariance_of_the_package_is_valid_where_its_terms_cancel():
 def test_an_svm_whose_scores_are_round_off_says_so():
     with pytest.warns(UserWarning, match="Standardise"):
         kernels.SVM(kernels.Linear()).fit(1e9 * np.c_[[-1, -1, 1, 1]], [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("noise", [0, 1e-10, 1e-4])
+@pytest.mark.parametrize("n_points", [15, 100])
+def test_a_posterior_covariance_computed_by_hand_is_valid(noise, n_points):
+    k, X, grid = kernels.RBF(), np.c_[0:5:8j], np.linspace(0, 5, n_points)
+    covariance = k(grid) - k(grid, X) @ np.linalg.solve(k(X) + noise * np.eye(8), k(X, grid))
+    if n_points == 100:
+        # On the coarse grid the variances are small, and round-off exceeds this stricter slack.
+        assert kernels.is_positive_semidefinite(covariance + covariance.T)
+    draws = Gaussian(np.zeros(n_points), covariance).sample(20_000, random_state=0)
+    assert_allclose(np.cov(draws.T), covariance, atol=0.05 * covariance.max())
+
+
+def test_an_exact_observation_beside_a_noisy_one_under_a_vague_prior():
+    posterior = Gaussian([5, 5], 1e20 * np.eye(2)).posterior(np.eye(2), [1, 2], np.diag([0, 4]))
+    assert_allclose([posterior.mean, posterior.covariance.diagonal()], [[1, 2], [0, 4]])
+
+
+@pytest.mark.parametrize("kernel", [kernels.NTK(), kernels.NNGP()], ids=str)
+def test_an_infinite_network_that_loses_modes_to_round_off_says_so(kernel):
+    with pytest.warns(LinAlgWarning, match="never learnt"):
+        kernels.InfiniteNetwork(kernel, YEARS, np.sin(YEARS)).mean(YEARS)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("degree", [3, 5])
+def test_a_lasso_that_stands_still_among_powers_of_a_year_says_so(degree):
+    with pytest.warns(UserWarning, match="ill-conditioned"):
+        linear.Lasso(penalty=0, epochs=300).fit(
+            polynomial_basis(YEARS, degree), (YEARS - 2010) ** degree
+        )

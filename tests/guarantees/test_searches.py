@@ -185,3 +185,41 @@ def test_the_linear_evidence_finds_its_peak_at_any_scale(given, rng):
 def test_the_linear_evidence_warns_when_it_has_no_row_to_spare():
     with pytest.warns(ConvergenceWarning, match="Set noise_precision"):
         linear.BayesianLinearRegression(fit_intercept=False).fit(np.eye(2, 3) * [1, 9, 1], [0.1, 9])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("case", ["trend", "clusters", "one feature of four"])
+def test_fine_detail_is_not_put_down_to_noise(case, seed):
+    X, t, _ = wave(seed, 150, 10, 3 if case == "clusters" else 8)
+    kernel = None
+    if case == "trend":
+        t = t + 3 * X[:, 0]
+    elif case == "clusters":
+        X[::2], t[::2] = X[::2] + 1000, t[::2] + 3
+    else:
+        X = np.c_[X, np.random.default_rng([seed, 1]).uniform(0, 5, size=(150, 3))]
+        kernel, t = 1.0 * RBF(np.ones(4)), t + X[:, 1]
+    assert GP(kernel).fit(X, t).noise_variance_ == pytest.approx(0.01, rel=0.5)
+
+
+class OnColumns(Kernel):
+    """A user's kernel that gives some columns to another."""
+
+    def __init__(self, kernel, columns):
+        self.kernel, self.columns = kernel, columns
+
+    def gram(self, X, Y):
+        return self.kernel.gram(X[:, np.hstack(self.columns)], Y[:, np.hstack(self.columns)])
+
+    def gradient(self, X, Y, weights):
+        chosen = np.hstack(self.columns)
+        slopes = self.kernel.gradient(X[:, chosen], Y[:, chosen], weights)
+        return {f"kernel__{name}": slope for name, slope in slopes.items()}
+
+
+@pytest.mark.parametrize("columns", [[0, 1], ((0,), (1, 2))], ids=str)
+def test_a_users_kernel_with_a_gradient_is_tuned(columns, rng):
+    X, t, truth = wave(1, 60, 6, 2)
+    X = np.c_[X, rng.normal(size=(60, 3))]
+    kernel = 1.0 * OnColumns(RBF(np.ones(len(np.hstack(columns)))), columns)
+    assert GP(kernel).fit(X, t).score(X, truth) > 0.98

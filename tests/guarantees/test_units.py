@@ -84,7 +84,7 @@ def test_predictions_follow_the_unit_of_the_target(model, seed, scale):
 
 
 @pytest.mark.parametrize("model", [*ESTIMATORS, kernels.SVM(kernels.Linear(), C=np.inf)], ids=str)
-@pytest.mark.parametrize("scale", [(10, 1e4), (1e-4, 1e4)], ids=str)
+@pytest.mark.parametrize("scale", [(1, 300), (10, 1e4), (1e-4, 1e4)], ids=str)
 def test_a_signal_in_the_small_column_is_found_or_the_model_says_why_not(model, scale, rng):
     X, y = easy_problem(model, rng)
     chosen_kernel = isinstance(model.get_params().get("kernel"), kernels.RBF | kernels.NTK)
@@ -137,7 +137,7 @@ def test_samples_have_the_given_moments_in_mixed_units(sds):
     [
         [[1, 0, 0], [0, 1, 1.1], [0, 1.1, 1]],
         [[1, 0, 0], [0, 1, 0.5], [0, 0.4, 1]],
-        [[1, 0, 0], [0, 0, 0.1], [0, 0.1, 1]],
+        [[1, 0.9, 0.9], [0.9, 1, -0.9], [0.9, -0.9, 1]],
         np.diag([1, 1, -1]),
     ],
 )
@@ -147,3 +147,16 @@ def test_validity_does_not_depend_on_the_units(invalid, scale):
     assert not kernels.is_positive_semidefinite(invalid * np.outer(scale, scale))
     with pytest.raises(ValueError, match="positive semi-definite"):
         Gaussian(np.zeros(3), invalid * np.outer(scale, scale))
+
+
+@pytest.mark.parametrize("unit", [1e-4, 1e3])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "model",
+    [neural.MLPRegressor(epochs=2), neural.BayesianMLPRegressor(standardize=False, epochs=2)],
+    ids=str,
+)
+def test_a_network_that_scales_nothing_warns_of_targets_in_other_units(model, unit):
+    X, t = noisy_problem(model, 0)
+    with pytest.warns(ConvergenceWarning, match="expects targets of size about 1"):
+        seeded(model).fit(X, unit * t)
