@@ -30,7 +30,8 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
 
     ``optimize`` moves the noise and the kernel's hyperparameters to a maximum of the evidence,
     from the given values, from the scales of the data, and from ``restarts`` random starts around
-    those. It warns if it finds no peak or only noise, or cannot tune something. Those named in
+    those. Without restarts, a sound peak reached from a given kernel is kept. It warns if it then
+    knows a higher one, finds no peak or only noise, or cannot tune something. Those named in
     ``fixed``, such as ``["period", "noise_variance"]``, stay as they are, and so does one that is
     zero. ``kernel=None`` is an amplitude times an RBF scaled to the data.
 

@@ -19,6 +19,10 @@ MAX_STEPS = 500
 SEARCH_RANGE, RESTART_RANGE = 1e10, 30.0
 #: A start whose log evidence for each row is this close to the best may lead higher.
 PROMISING = 0.25
+#: The ``gain`` of a peak that explains nine tenths of the targets' variance.
+SOUND = np.log(10) / 2
+#: A difference in log evidence that is more than chance.
+CLEAR = 2.0
 #: Numbers that say which kernel it is, and that no search could move.
 STRUCTURAL = {"degree", "exponent", "hidden_layers", "matrix", "series_terms"}
 
@@ -44,8 +48,7 @@ def maximise_evidence(
     search = Search(kernel, free, X, t, starts)
     centres = [search.logs_of(start) for start in starts]
     shifts = np.log(RESTART_RANGE) * rng.uniform(-1, 1, (restarts, len(search.labels)))
-    for logs in [*centres, *map(np.add, cycle(centres), shifts)]:
-        search.climb(logs)
+    own, *_ = [search.climb(logs) for logs in [*centres, *map(np.add, cycle(centres), shifts)]]
     for _ in range(3):
         peak = search.best()
         evidence, start = scan.closer_look(search.adopt(peak.x))
@@ -53,8 +56,17 @@ def maximise_evidence(
             search.climb(search.logs_of(start))
         if search.best() is peak:
             break
-    search.report()
-    return float(search.adopt(search.best().x)[NOISE])
+    peak = search.best()
+    # Sound peaks are rival accounts of the data, between which a given start is a choice.
+    if from_given and not restarts and own and own.success and search.gain(own) > SOUND:
+        if (shortfall := len(t) * (own.fun - peak.fun)) > CLEAR:
+            warn(
+                "This start leads to a local maximum: another peak has a log evidence "
+                f"{shortfall:.0f} higher. Set restarts=1 or more to take the highest found."
+            )
+        peak = own
+    search.report(peak)
+    return float(search.adopt(peak.x)[NOISE])
 
 
 class Search:
@@ -90,7 +102,7 @@ class Search:
         slope = np.asarray_chkfinite(np.hstack([gradient[name] for name in self.free]))
         return -value / len(self.t), -slope / len(self.t)
 
-    def climb(self, start: FloatArray) -> None:
+    def climb(self, start: FloatArray) -> OptimizeResult | None:
         costs: list[float] = []
 
         def bounded_cost(logs: FloatArray) -> tuple[float, FloatArray]:
@@ -106,8 +118,10 @@ class Search:
         # Given the bounds, L-BFGS-B would leap as far as the gradient is long, onto some plateau.
         options = {"maxiter": MAX_STEPS, "gtol": 1e-6}
         run = minimize(bounded_cost, start, jac=True, method="L-BFGS-B", options=options)
-        if costs:
-            self.runs.append(run)
+        if not costs:
+            return None
+        self.runs.append(run)
+        return run
 
     def best(self) -> OptimizeResult:
         if not self.runs:
@@ -116,12 +130,15 @@ class Search:
         least = min(run.fun for run in self.runs)
         return next(run for run in self.runs if run.fun <= least + 1e-3 / len(self.t))
 
-    def report(self) -> None:
-        """Warn unless the search ended at a peak, and one that finds something in the data."""
-        run, variance = self.best(), self.t.var()
-        white_noise = np.log(2 * np.pi * np.e * variance) / 2 if variance else np.inf
+    def gain(self, run: OptimizeResult) -> float:
+        """By how much the log evidence for each row exceeds that of pure noise."""
+        variance = self.t.var()
+        return float(np.log(2 * np.pi * np.e * variance) / 2 - run.fun) if variance else np.inf
+
+    def report(self, run: OptimizeResult) -> None:
+        """Warn unless the run ended at a peak, and one that finds something in the data."""
         stopped = (run.x <= self.low) | (run.x >= self.high) | (not run.success)
-        if len(self.t) * (white_noise - run.fun) < 2:
+        if len(self.t) * self.gain(run) < CLEAR:
             warn(
                 "The best hyperparameters found explain the targets no better than pure noise "
                 "does. If there is a signal, standardise the inputs, add restarts or try another "

@@ -75,8 +75,16 @@ def test_no_point_of_a_grid_beats_the_search_when_the_evidence_has_two_peaks(see
         amplitude, noise = np.meshgrid(np.geomspace(1, 300, 15), np.geomspace(1e-3, 3, 15))
         sds = np.sqrt(amplitude[..., None] * spectrum.clip(0) + noise[..., None])
         best = max(best, norm.logpdf(t @ directions, scale=sds).sum(axis=-1).max())
-    for kernel in (None, 1.0 * RBF() + 1.0 * RBF()):
-        assert GP(kernel, normalize_y=False).fit(X, t).log_evidence_ > best
+    for model in (GP(), GP(1.0 * RBF() + 1.0 * RBF(), restarts=1, random_state=0)):
+        assert model.set_params(normalize_y=False).fit(X, t).log_evidence_ > best
+
+
+def test_a_sound_peak_that_the_given_kernel_chose_is_kept_with_a_warning():
+    X, ripple, _ = wave(0, 150, 10, 8)
+    t, model = 3 * X[:, 0] + ripple, GP(1.0 * RBF(30.0), noise_variance=0.01, random_state=0)
+    with pytest.warns(ConvergenceWarning, match="local maximum.*restarts=1"):
+        assert model.fit(X, t).noise_variance_ > 0.4
+    assert model.set_params(restarts=1).fit(X, t).noise_variance_ < 0.02
 
 
 @pytest.mark.parametrize(

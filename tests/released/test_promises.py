@@ -94,7 +94,10 @@ def test_a_copied_notebook_still_runs(release, name, run_cells, monkeypatch, cap
     # Drawing without rendering makes the same calls in a fraction of the time.
     monkeypatch.setattr(display, "slider", lambda draw, **choices: draw())
     run_cells(SimpleNamespace(content=SimpleNamespace(cells=cells)), LIGHTER.get(name, {}))
-    assert "✓" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "✓" in printed
+    if name not in LIGHTER:
+        assert [line for line in printed.splitlines() if line.startswith("✗ ")] == []
     if name == "your-data":
         columns = list(pd.read_csv("build/your-data-predictions.csv"))
         assert columns == ["row", "actual", "prediction", "fold", "predictive_sd"]
