@@ -133,7 +133,7 @@ class Search:
     def gain(self, run: OptimizeResult) -> float:
         """By how much the log evidence for each row exceeds that of pure noise."""
         variance = self.t.var()
-        return float(np.log(2 * np.pi * np.e * variance) / 2 - run.fun) if variance else np.inf
+        return float((1 + np.log(2 * np.pi * variance)) / 2 - run.fun) if variance else np.inf
 
     def report(self, run: OptimizeResult) -> None:
         """Warn unless the run ended at a peak, and one that finds something in the data."""
