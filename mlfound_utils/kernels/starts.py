@@ -28,7 +28,7 @@ class Scan:
         self.lengths = [name for name in free if name.endswith("length_scale")]
 
     def starts(self, given: Settings) -> list[Settings]:
-        """The best of a scan at much noise and at little, and a wigglier version of that."""
+        """The best of a scan at much noise and at little; with several lengths, a wigglier too."""
         variance = float(self.t.var() or np.mean(self.t**2) or 1.0)
         noises = [variance / 2, variance / 50] if NOISE in self.free else [given[NOISE]]
         first = given | {name: values[0] for name, values in self.guesses.items() if values}
@@ -39,7 +39,8 @@ class Scan:
         # Unequal factors let like terms of a sum take different roles.
         shorter = {name: best[name] / (4 * k) for k, name in enumerate(self.lengths, start=1)}
         quieter = {NOISE: min(noises) / 10} if NOISE in self.free else {}
-        return [best, best | shorter | quieter] if shorter else [best]
+        several = sum(map(np.size, shorter.values())) > 1
+        return [best, best | shorter | quieter] if several else [best]
 
     def closer_look(self, peak: Settings) -> tuple[float, Settings]:
         """The best lengths, and their evidence, if most of the noise at ``peak`` were signal.
