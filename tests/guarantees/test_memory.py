@@ -80,7 +80,9 @@ def test_a_network_at_the_limit_is_not_refused(monkeypatch):
 def test_prediction_takes_bounded_memory_and_blocks_change_nothing(model, rng, monkeypatch):
     X, new = rng.normal(size=(300, 3)), rng.normal(size=(20_000, 3))
     n_classes = 2 if isinstance(model, linear.BayesianLogisticRegression) else 12
-    y = np.arange(300) % n_classes if is_classifier(model) else np.sin(X[:, 0])
+    # Without noise a process's variance is a difference of equals: its digits are round-off.
+    noisy = np.sin(X[:, 0]) + 0.1 * rng.normal(size=300)
+    y = np.arange(300) % n_classes if is_classifier(model) else noisy
     fitted = seeded(model).fit(X, y)
     last = outputs(fitted, new[-5:])
     # Unblocked, 300 numbers for each row would take 48 MB.
