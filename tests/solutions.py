@@ -92,4 +92,4 @@ def refresh(name):
 
 if __name__ == "__main__":
     names = [notebook.name for notebook in lessons(sys.argv[1:])]
-    Parallel(n_jobs=min(len(names), 2))(delayed(refresh)(name) for name in names)
+    Parallel(n_jobs=2 if len(names) > 1 else 1)(delayed(refresh)(name) for name in names)

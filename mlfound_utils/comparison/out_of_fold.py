@@ -2,65 +2,16 @@
 
 import warnings
 from collections.abc import Mapping
-from inspect import signature
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from numpy.typing import NDArray
+from sklearn.base import clone
 
-from mlfound_utils.arrays import FloatArray
 from mlfound_utils.comparison.problem import OutOfFold, Problem
-from mlfound_utils.estimator import all_or_nothing
-from mlfound_utils.validation import check_count
-
-
-class Subsampled(BaseEstimator):
-    """``model``, fitted to at most ``n_rows`` random rows, among which is one of every class."""
-
-    def __init__(self, model: Any, n_rows: int, *, random_state: int | None = None) -> None:
-        self.model = model
-        self.n_rows = n_rows
-        self.random_state = random_state
-
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        check_count("n_rows", self.n_rows)
-        X, y = indexable(X, y)
-        order = np.random.default_rng(self.random_state).permutation(np.shape(y)[0])
-        if is_classifier(self.model):
-            repeated = pd.DataFrame(np.asarray(y)[order]).duplicated().to_numpy()
-            order = order[np.argsort(repeated, kind="stable")]
-        self.rows_ = np.sort(order[: self.n_rows])
-        self.model_ = clone(self.model).fit(*(_safe_indexing(part, self.rows_) for part in (X, y)))
-        return self
-
-    @property
-    def classes_(self) -> NDArray[Any]:
-        return self.model_.classes_
-
-    def predict(self, X: ArrayLike, **options: bool) -> Any:
-        return self._fitted().predict(X, **options)
-
-    @available_if(lambda self: hasattr(self.model, "predict_proba"))
-    def predict_proba(self, X: ArrayLike) -> FloatArray:
-        return self._fitted().predict_proba(X)
-
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        return self._fitted().score(X, y)
-
-    def _fitted(self) -> Any:
-        check_is_fitted(self)
-        return self.model_
-
-    def __sklearn_tags__(self) -> Tags:
-        return get_tags(self.model)
+from mlfound_utils.comparison.subsampled import Subsampled  # noqa: F401 (old pickles look here)
+from mlfound_utils.comparison.uncertainty import mean_and_std
 
 
 def cross_validate(
@@ -105,20 +56,4 @@ def _predict(fitted: Any, X: pd.DataFrame, n_classes: int) -> dict[str, NDArray[
         return {"prediction": probabilities.argmax(axis=1), "probabilities": probabilities}
     if n_classes:
         return {"prediction": fitted.predict(X)}
-    mean, *upper = _mean_and_upper(fitted, X)
-    return {"prediction": mean, "std": np.abs(upper[0] - mean)} if upper else {"prediction": mean}
-
-
-def _mean_and_upper(fitted: Any, X: Any) -> list[FloatArray]:
-    """The prediction and, if the model within gives one, that plus a standard deviation."""
-    if isinstance(fitted, TransformedTargetRegressor):
-        undo, inner = fitted.transformer_.inverse_transform, _mean_and_upper(fitted.regressor_, X)
-        return [np.ravel(undo(np.reshape(values, (-1, 1)))) for values in inner]
-    if isinstance(fitted, Pipeline):
-        return _mean_and_upper(fitted[-1], fitted[:-1].transform(X) if len(fitted) > 1 else X)
-    if isinstance(fitted, Subsampled):
-        return _mean_and_upper(fitted.model_, X)
-    if "return_std" not in signature(fitted.predict).parameters:
-        return [fitted.predict(X)]
-    mean, std = fitted.predict(X, return_std=True)
-    return [mean, mean + std]
+    return mean_and_std(fitted, X)

@@ -1,7 +1,8 @@
 """What to predict from what, in a user's table."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,10 @@ from numpy.typing import NDArray
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from mlfound_utils.arrays import FloatArray, IndexArray
+from mlfound_utils.comparison.inputs import REASONS, notes_on, pool, why_left_out
+from mlfound_utils.comparison.layout import Layout
+from mlfound_utils.comparison.leaks import find_leaks
+from mlfound_utils.comparison.uncertainty import mean_and_std
 from mlfound_utils.tables import Table
 from mlfound_utils.validation import check_choice, check_count
 
@@ -17,14 +22,6 @@ MIN_ROWS, FEW_ROWS = 10, 50
 #: Whole numbers with this many values at most are taken for classes.
 FEW_VALUES = 10
 MAX_CLASSES = 30
-#: One-hot inputs for one column and for all of them together, and inputs of any kind.
-MAX_LEVELS, ONE_HOT_BUDGET, MAX_WIDTH = 60, 200, 1000
-REASONS = {
-    "date": "dates are not encoded",
-    "identifier": "it names rows, or is free text",
-    "empty": "no values",
-    "not chosen": "not in columns",
-}
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Problem:
     """The rows of a table that have a target, the columns that can predict it, and the folds."""
 
     table: Table
-    #: The usable columns, with each category as a whole number (−1 where it is missing).
+    #: The usable columns. A category is a whole number (−1 if missing) unless ``codes`` was false.
     X: pd.DataFrame
     #: The targets or, in classification, their places in ``classes``.
     t: NDArray[Any]
@@ -40,7 +37,7 @@ class Problem:
     classes: list[Any]
     numbers: list[str]
     categories: list[str]
-    #: The most one-hot inputs that a column may have, and the most inputs that X then becomes.
+    #: A limit on one-hot inputs that serves for every column, and the inputs that ``pooled`` makes.
     max_levels: int
     width: int
     #: The fold of each row, from 0.
@@ -49,17 +46,34 @@ class Problem:
     columns: pd.DataFrame
     #: What was decided, in sentences.
     notes: list[str]
+    #: The one-hot inputs of each column whose rarest values share one.
+    pooled: dict[str, int] = field(default_factory=dict)
+    #: The columns that predict the target almost perfectly on their own.
+    leaks: list[str] = field(default_factory=list)
 
     @classmethod
-    def pose(cls, table: Table, task: str = "auto", *, n_folds: int = 5, seed: int = 0) -> Self:
-        """Decide what to predict from what. A table that allows no comparison is a ValueError."""
+    def pose(
+        cls,
+        table: Table,
+        task: str = "auto",
+        *,
+        n_folds: int = 5,
+        seed: int = 0,
+        codes: bool = True,
+    ) -> Self:
+        """Decide what to predict from what. A table that allows no comparison is a ValueError.
+
+        A pipeline that begins with ``layout`` reads labels, and needs ``codes=False``.
+        """
         check_choice("task", task, ("auto", "regression", "classification"))
         check_count("n_folds", n_folds, minimum=2)
         target, features = table.target.dropna(), table.features[table.target.notna()]
         _check_target(target, table.kinds[str(target.name)], task)
-        notes = []
+        notes = list(table.notes)
         if n_missing := len(table.rows) - len(target):
-            notes.append(f"Rows left out because the target is missing: {n_missing:,}.")
+            notes.append(f"Rows not learnt from, because the target is missing: {n_missing:,}.")
+            if target.dtype == "category" and target.name not in table.given:
+                notes[-1] += " If NA is one of its labels, name the target in categorical."
         if len(target) < FEW_ROWS:
             notes.append(f"With only {len(target)} rows, every result below is rough.")
         task, reason = _guess_task(target) if task == "auto" else (task, "the parameter says so")
@@ -74,48 +88,83 @@ class Problem:
             notes.append(f"Classes with fewer rows than folds, hard to learn: {', '.join(rare)}.")
 
         reasons = {
-            name: REASONS.get(kind) or _flaw(features[name])
-            for name, kind in table.kinds.items()
-            if name != target.name
+            n: why_left_out(table, features[n]) if n in features else REASONS["not chosen"]
+            for n in table.kinds
+            if n != target.name
         }
+        notes += notes_on(table, reasons)
         used = [name for name, reason in reasons.items() if not reason]
         if not used:
             why = "; ".join(f"{name!r}: {reason}" for name, reason in reasons.items())
-            raise ValueError(f"No column can serve as an input ({why or 'there is no other'}).")
+            raise ValueError(
+                f"No column can serve as an input ({why or 'there is no other'}). "
+                "To keep one, name it in numeric or categorical."
+            )
         numbers = [name for name in used if table.kinds[name] == "number"]
         categories = [name for name in used if table.kinds[name] == "category"]
-        X = pd.DataFrame(
-            {n: features[n].cat.codes if n in categories else features[n] for n in used}
-        )
-        levels = X[categories].nunique()
-        fitting = [k for k in range(MAX_LEVELS + 1) if levels.clip(upper=k).sum() <= ONE_HOT_BUDGET]
-        max_levels = max(*fitting, 3)
-        width = len(numbers) + X.isna().any().sum() + levels.clip(upper=max_levels).sum()
-        if width > MAX_WIDTH:
-            raise ValueError(
-                f"The columns would make {width:,.0f} inputs, and the limit is {MAX_WIDTH:,}. "
-                "Choose fewer with columns."
-            )
+        X = features[used]
+        coded = pd.DataFrame({n: X[n].cat.codes if n in categories else X[n] for n in used})
+        pooled, max_levels, width = pool(X[numbers], coded[categories])
         uses = {name: f"left out: {why}" if why else "input" for name, why in reasons.items()}
-        for name in levels.index[levels > max_levels]:
-            uses[name] = f"input: the {max_levels - 1} commonest values, and the rest as one"
+        for name, size in pooled.items():
+            uses[name] = f"input: the {size - 1} commonest values, and the rest as one"
+        leaks = find_leaks(X, t, len(classes))
+        notes += [
+            f"Warning: {name!r} alone predicts the target almost perfectly. If it is derived from "
+            "the target, or known only after it, leave it out with columns."
+            for name in leaks
+        ]
         columns = _describe(table, uses | {str(target.name): "target"})
         folds = _split(t, bool(classes), n_folds, seed)
+        shape = (numbers, categories, max_levels, width)
         return cls(
-            table, X, t, classes, numbers, categories, max_levels, int(width), folds, columns, notes
+            table, coded if codes else X, t, classes, *shape, folds, columns, notes, pooled, leaks
         )
 
-    def per_row(self, result: "OutOfFold") -> pd.DataFrame:
-        """One line for each data row of the file, blank where the row has no target."""
+    @cached_property
+    def layout(self) -> Layout:
+        """A function from a raw table to the inputs, as a pipeline's first step needs.
+
+        It finds the columns by name, in any order and case, and reads their text as the table's
+        was read. ``layout.read(path, encoding)`` reads the raw table from a file.
+        """
+        return Layout.of(self.table, self.table.features.loc[self.X.index, self.X.columns])
+
+    @property
+    def y(self) -> NDArray[Any]:
+        """The targets with each class under its label, for a model that is to predict labels."""
+        if not self.classes:
+            return self.t
+        whole = all(isinstance(label, int) for label in self.classes)
+        return np.array(self.classes if whole else list(map(str, self.classes)))[self.t]
+
+    def predict(self, model: Any, rows: pd.DataFrame) -> pd.DataFrame:
+        """What a model fitted to ``y`` says of each row, with its uncertainty if it gives one."""
+        if not self.classes:
+            said = mean_and_std(model, rows)
+            return pd.DataFrame(said, rows.index).rename(columns={"std": "predictive_sd"})
+        labels = {str(label): label for label in self.classes}
+        predicted = [labels[str(label)] for label in model.predict(rows)]
+        frame = pd.DataFrame({"prediction": predicted}, rows.index, dtype=object)
+        if hasattr(model, "predict_proba"):
+            frame["probability"] = model.predict_proba(rows).max(axis=1)
+        return frame
+
+    def per_row(self, result: "OutOfFold", model: Any = None) -> pd.DataFrame:
+        """One line for each data row of the file. ``model`` predicts those without a target."""
         actual, prediction = self.table.target.dropna(), result.prediction
         if self.classes:
             actual, prediction = _labels(actual), np.array(self.classes, dtype=object)[prediction]
-        values = {"actual": actual, "prediction": prediction, "fold": self.folds + 1}
+        folds = pd.Series(self.folds + 1, actual.index).astype(object)
+        values = {"actual": actual, "prediction": prediction, "fold": folds}
         if result.std is not None:
             values["predictive_sd"] = result.std
         if result.probabilities is not None:
             values["probability"] = result.probabilities.max(axis=1)
         frame = pd.DataFrame(values, dtype=object).reindex(self.table.target.index)
+        unlabelled = self.table.features[self.table.target.isna()]
+        if model is not None and len(unlabelled):
+            frame.update(self.predict(model, unlabelled))
         frame.insert(0, "row", self.table.rows)
         return frame
 
@@ -138,7 +187,10 @@ def _check_target(target: pd.Series, kind: str, task: str) -> None:
     if target.nunique() == 1:
         raise ValueError(f"{subject} is always {_labels(target).iloc[0]!r}: nothing to predict.")
     if kind == "category" and task == "regression":
-        raise ValueError(f"{subject} holds categories, so task cannot be 'regression'.")
+        raise ValueError(
+            f"{subject} holds categories, so task cannot be 'regression'. "
+            "If it is a quantity, name it in numeric."
+        )
 
 
 def _guess_task(target: pd.Series) -> tuple[str, str]:
@@ -179,20 +231,6 @@ def _encode_classes(target: pd.Series, notes: list[str]) -> tuple[IndexArray, li
         t[t < 0] = len(classes)
         classes.append("(other)")
     return t, classes
-
-
-def _flaw(column: pd.Series) -> str:
-    """Why a column of numbers or categories is of no use, if it is of none."""
-    if column.isna().all():
-        return "no values in the rows that have a target"
-    if column.nunique(dropna=False) == 1:
-        return "constant"
-    if column.dtype == "category":
-        counts = column.value_counts()
-        scattered = counts.iloc[:MAX_LEVELS].sum() < counts.sum() / 5
-        if scattered or (counts.iloc[0] == 1 and counts.sum() > 1):
-            return "too many different values, like an identifier"
-    return ""
 
 
 def _describe(table: Table, uses: dict[str, str]) -> pd.DataFrame:

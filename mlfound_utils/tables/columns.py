@@ -1,82 +1,93 @@
-"""From a column's text to its kind and its values, with no guess where the text is ambiguous."""
+"""From a column's text to its numbers and its kind. The values decide."""
 
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
 
+from mlfound_utils.tables.cells import ONE_GROUP, YEARS, tidy
+
 MISSING = {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", "\\n", "?", "."}
 DASHES = {"-", "--", "–", "—"}
-NUMBER = r"[+−-]?(?:[0-9]+{0}?[0-9]*|{0}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-GROUPED = r"[+−-]?[1-9][0-9]{{0,2}}{0}[0-9]{{3}}"
-#: A number, perhaps with a currency, thousands separators or a unit. An ordinal is none.
-QUANTITY = (
-    r"[(<>~'+−$€£¥ -]*[.,]?\d[\d.,'’ ]*(?:[eE][+-]?\d+)?(?!st|nd|rd|th)(?:[^\d\s+-]{1,12}[23]?)?"
-)
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = (
-    r"(?i)(?:[a-z]+,? )?(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:19|20)\d\d[-/ ]?[-/qw]\d\d?\b"
-    rf"|\d\d?/\d{{4}}|\d\d?:\d\d|{MONTH}[ /-]\d|\d+(?:st|nd|rd|th)?\.?[ /-]{MONTH})"
-)
-DATE_NAME = r"(.*[\W_])?(date|datetime|timestamp)"
-IDENTIFIER_NAME = r"(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|row|no\.?|nr\.?|#|unnamed:? [01]"
+HANDFUL, FEW, NEARLY_ALL = 5, 20, 0.85
+DIGITS = r"[+-]?[.,]?\d(?:[\d.,'’]| \d)*+(?:[eE][+-]?\d+)?(?!st|nd|rd|th)"
+QUANTITY = re.compile(rf"([+-]?)([^\d+-]{{0,12}}?) ?({DIGITS}) ?(\D{{0,12}}(?:(?<=m|t)[23])?)")
+GROUPED = re.compile(r"[+-]?[1-9]\d?\d?([.,'’ ])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")
+#: A value's form is its text with # for the number. $# and #kg are measures, and Level# is none.
+MEASURE = r"([A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF|[(<>~])?#"
 
 
-def present(cells: pd.Series) -> pd.Series:
-    """The cells that hold a value. A dash beside a plus is a label."""
-    markers = MISSING if (cells == "+").any() else MISSING | DASHES
-    return cells[~cells.str.lower().isin(markers)]
+class Column:
+    """A column's values, the numbers of those in its usual form, and the faults of the rest."""
+
+    def __init__(self, cells: pd.Series, decimal: str | None, likely: str, form: str = "") -> None:
+        markers = MISSING if (cells == "+").any() else MISSING | DASHES  # beside +, a - is a label
+        self.text = cells[~cells.str.lower().isin(markers)]
+        # "None" can be a category, as in none, mild and severe, but among numbers it is a gap.
+        text = self.text[self.text.str.lower() != "none"]
+        parts = pd.DataFrame(map(_split, text), text.index, ["form", "digits", ".", ","], object)
+        parsed = {m: np.isfinite(pd.to_numeric(parts[m], "coerce").astype(float)) for m in ".,"}
+        mark = decimal or max(parsed, key=lambda m: (parsed[m].sum(), m == likely))
+        self.forms = parts.form.where(parsed["."] | parsed[","], "")[~text.duplicated()]
+        self.form = form or "".join(parts.form[parsed[mark]].mode()[:1])
+        usual = parsed[mark] & parts.form.isin([form, "#"] if form else [self.form])
+        self.numbers = parts[mark].where(usual).astype(float)
+        bad, why, self.ambiguous = text[~usual], f"is a stray value ({sum(~usual):,} in all)", False
+        for m in [] if decimal else sorted({".", ","} - {likely}):
+            marked = parts.digits[parts.digits.str.contains(m, regex=False)]
+            if len(marked) and marked.str.fullmatch(ONE_GROUP).all():
+                bad, why, self.ambiguous = text[marked.index], "is ambiguous, so set decimal", True
+        where = f"Column {cells.name!r}, row"
+        self.faults = [f"{where} {row}: {value[:80]!r} {why}." for row, value in bad[:1].items()]
+
+    def kind(self, title: str, *, is_target: bool) -> str:
+        """One of number (perhaps with faults), counter, category, date, identifier and empty."""
+        text, numbers, n_values = self.text, self.numbers, self.text.nunique()
+        few, distinct = n_values <= min(FEW, len(text) / 2), n_values == len(text) > HANDFUL
+        # A quantity comes in three forms at most, and a code such as 12A in many.
+        measures = self.forms[self.forms.str.match(MEASURE)].value_counts().head(3).sum()
+        strays, clean = len(self.forms) - measures, measures > 0 and numbers.notna().all()
+        plain = clean and self.form == "#"
+        if text.empty:
+            return "empty"
+        if (strays >= measures or numbers.between(19e6, 21e6).all()) and _are_dates(text):
+            return "date"
+        if not is_target and re.fullmatch(r"(.*[\W_])?id", title, re.I) and (plain or not few):
+            return "identifier"
+        if not is_target and plain and text.is_unique and (numbers % 1 == 0).all():
+            if re.search(r"[a-z]I[dD]$", title) or text.str.match(r"0\d").any():
+                return "identifier"
+            years = numbers.between(*YEARS).all()
+            steps = (numbers.sort_values() if n_values > FEW else numbers).diff().abs()
+            if (
+                (steps.median() == 1 or tidy(title).startswith("unnamed"))
+                and distinct
+                and not years
+            ):
+                return "counter"
+        nearly_all = measures > strays and strays <= max(1, (1 - NEARLY_ALL) * len(self.forms))
+        if plain or (clean and n_values > HANDFUL) or (nearly_all and not few):
+            return "number"
+        coded = distinct or n_values > max(FEW, len(text) / 2)
+        return "identifier" if coded and not is_target else "category"
 
 
-def kind_of(values: pd.Series, *, is_target: bool) -> str:
-    """One of number, category, date, identifier and empty."""
-    if values.empty:
-        return "empty"
-    name, counts = str(values.name), values.value_counts()
-    dates = counts[counts.index.str.match(DATE)].sum()
-    if dates > len(values) / 2 or (not is_target and re.fullmatch(DATE_NAME, name)):
-        return "date"
-    if not is_target and re.fullmatch(IDENTIFIER_NAME, name):
-        return "identifier"
-    numeric = counts.index.str.fullmatch(QUANTITY)
-    if numeric.mean() >= 0.5 or counts[numeric].sum() >= len(values) / 2:
-        counter = name.endswith("id") and values.is_unique and values.str.isdigit().all()
-        return "identifier" if counter and not is_target else "number"
-    mostly_distinct = len(counts) > max(20, len(values) / 2) or len(counts) == len(values) > 5
-    return "identifier" if mostly_distinct and not is_target else "category"
+def _split(text: str) -> tuple[str, str, str, str]:
+    """A value's form, its digits, and their plain spelling if the mark is a point or a comma."""
+    match = QUANTITY.fullmatch(text.replace("−", "-"))
+    sign, before, digits, after = match.groups() if match else ("", "", "", "")
+    group = match[1] if (match := GROUPED.fullmatch(digits)) else ""
+    if group == "," and before.endswith(("$", "£")):
+        digits = digits.replace(",", "")
+    point, comma = (sign + (digits if group == m else digits.replace(group, "")) for m in ".,")
+    form = f"{before}#{after.removesuffix('s') if len(after) > 3 else after}"
+    return form, digits, point, comma.replace(".", "?").replace(",", ".")
 
 
-def as_numbers(columns: dict[str, pd.Series], decimal: str | None) -> dict[str, pd.Series]:
-    """The columns as floats. Without ``decimal``, each column's own values must show its mark."""
-    # "None" can be a category, as in none, mild and severe, but among numbers it is a gap.
-    columns = {name: text[text.str.lower() != "none"] for name, text in columns.items()}
-    marks = {name: decimal or _mark(text) for name, text in columns.items()}
-    numbers = {}
-    for name, text in columns.items():
-        mark = marks[name]
-        _refuse(
-            text[~text.str.fullmatch(NUMBER.format(re.escape(mark)))],
-            f"is not a plain number with the decimal mark {mark!r}. Remove words, units and "
-            "thousands separators, or name the column in categorical",
-        )
-        marked = text[text.str.contains(mark, regex=False)]
-        grouped = marked.str.fullmatch(GROUPED.format(re.escape(mark))).all()
-        if grouped and decimal is None and "," in marks.values():
-            _refuse(
-                marked,
-                f"is ambiguous, as {mark!r} may mark decimals or thousands. Set decimal to "
-                f"{mark!r}, or remove the thousands separators",
-            )
-        numbers[name] = text.str.replace(",", ".").str.replace("−", "-").astype(np.float64)
-        _refuse(text[np.isinf(numbers[name])], "is too large a number")
-    return numbers
-
-
-def _mark(text: pd.Series) -> str:
-    commas, points = (text.str.contains(mark, regex=False).sum() for mark in ",.")
-    return "," if commas > points else "."
-
-
-def _refuse(bad: pd.Series, reason: str) -> None:
-    if len(bad):
-        raise ValueError(f"Column {bad.name!r}, row {bad.index[0]}: {bad.iloc[0]!r} {reason}.")
+def _are_dates(text: pd.Series) -> bool:
+    """pandas makes a date of 10-19 and of 1.2.3 too, but in a year that the text does not spell."""
+    sample = text.drop_duplicates()[:100].str[:100]
+    with warnings.catch_warnings(action="ignore"):
+        years = pd.to_datetime(sample, format="mixed", errors="coerce", utc=True).dt.year
+    return np.mean([y > 1000 and f"{y:.0f}"[2:] in v for y, v in zip(years, sample)]) >= NEARLY_ALL

@@ -1,7 +1,7 @@
 """A delimited text file as features and a target, and results as a file for a spreadsheet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,11 @@ from typing import Any
 import pandas as pd
 
 from mlfound_utils.files import replace_file
-from mlfound_utils.tables.cells import read_cells, tidy
-from mlfound_utils.tables.columns import as_numbers, kind_of, present
+from mlfound_utils.tables.cells import check_header, check_totals, read_cells, tidy
+from mlfound_utils.tables.columns import Column
 from mlfound_utils.validation import check_choice
+
+REMEDIES = "Mend the file, name a column in numeric to make gaps of its strays, or in categorical."
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Table:
     kinds: dict[str, str]
     #: For each row, its number as a spreadsheet shows it.
     rows: list[int]
+    #: What was done to the text, in sentences; the form of each column's numbers; the user's word.
+    notes: list[str] = field(default_factory=list)
+    forms: dict[str, str] = field(default_factory=dict)
+    given: dict[str, str] = field(default_factory=dict)
+    decimal: str | None = None
 
     @classmethod
     def read(
@@ -33,42 +40,58 @@ class Table:
         *,
         columns: Sequence[str] | None = None,
         categorical: Sequence[str] = (),
+        numeric: Sequence[str] = (),
         decimal: str | None = None,
         encoding: str = "utf-8",
     ) -> "Table":
-        """Read a file of 100 MB at most, separated by commas, semicolons or tabs.
+        """Read a file of 100 MB at most, separated by commas, semicolons, tabs or spaces.
 
-        ``columns`` chooses the features, and ``categorical`` names columns to take as categories
-        whatever they look like. ``decimal`` is ``"."`` or ``","``, for a file that leaves it open.
+        ``columns`` chooses the features, and ``numeric`` and ``categorical`` overrule a column's
+        kind. ``decimal`` is ``"."`` or ``","``, for a file that leaves it open.
         """
         if decimal is not None:
             check_choice("decimal", decimal, (".", ","))
-        cells, target = read_cells(Path(path).expanduser(), target, encoding), tidy(target)
-        chosen = list(cells) if columns is None else _known("columns", columns, cells)
-        forced = _known("categorical", categorical, cells)
-        values = {name: present(cells[name]) for name in cells if name in [*chosen, target]}
-        kinds = dict.fromkeys(cells, "not chosen")
-        for name, text in values.items():
-            kinds[name] = "category" if name in forced else kind_of(text, is_target=name == target)
-        numbers = as_numbers(
-            {n: text for n, text in values.items() if kinds[n] == "number"}, decimal
-        )
-        frame = pd.DataFrame(values | numbers, index=cells.index).reset_index(drop=True)
+        cells, likely, notes = read_cells(Path(path), [target := tidy(target)], encoding)
+        titles, cells = dict(zip(map(tidy, cells), cells)), cells.rename(columns=tidy)
+        check_header(cells, target)
+        chosen = [target, *_known("columns", list(cells) if columns is None else columns, cells)]
+        given = dict.fromkeys(_known("categorical", categorical, cells), "category")
+        for name in _known("numeric", numeric, cells):
+            if given.setdefault(name, "number") != "number":
+                raise ValueError(f"{name!r} cannot be in both numeric and categorical.")
+        kinds, values, forms, errors = dict.fromkeys(cells, "not chosen"), {}, {}, list[str]()
+        for name in [name for name in cells if name in chosen]:
+            column = Column(cells[name], decimal, likely)
+            kinds[name] = given.get(name) or column.kind(titles[name], is_target=name == target)
+            if kinds[name] in ("number", "counter"):
+                values[name], forms[name] = column.numbers, column.form
+                overruled = name in given and column.numbers.count() and not column.ambiguous
+                notes += [
+                    f"{fault} Strays count as missing." for fault in column.faults if overruled
+                ]
+                errors += [] if overruled else column.faults
+            else:
+                all_labels = name in given and column.numbers.isna().any()
+                values[name] = cells[name][cells[name] != ""] if all_labels else column.text
+        frame = pd.DataFrame(values, index=cells.index)
+        check_totals(cells, frame.select_dtypes(float), target)
+        if errors:
+            raise ValueError("\n".join([*errors, REMEDIES]))
+        counters = [name for name in kinds if kinds[name] == "counter"]
+        usable = [n for n in values if kinds[n] in ("number", "category") and n != target]
+        kinds |= dict.fromkeys(counters, "identifier")
+        if counters and not (frame[usable].nunique(dropna=False) > 1).any():
+            kinds[counters[-1]] = "number"
         frame = frame.astype({name: "category" for name in values if kinds[name] == "category"})
-        return cls(frame.drop(columns=target), frame[target], kinds, cells.index.tolist())
+        features, rows = frame.reset_index(drop=True), frame.index.tolist()
+        return cls(features, features.pop(target), kinds, rows, notes, forms, given, decimal)
 
 
 def read_table(
     path: str | PathLike[str], target: str, **options: Any
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """The features and the target of a delimited text file, with the options of ``Table.read``.
-
-    The header is the row that names the target, and names come in lower case. Numbers become
-    floats and labels categories; dates and identifiers stay text. Missing values are NaN. A dirty
-    or ambiguous value is a ``ValueError`` that gives its column and row.
-    """
-    table = Table.read(path, target, **options)
-    return table.features, table.target
+    """``Table.read``'s features and target: floats, categories or text, and NaN where missing."""
+    return (table := Table.read(path, target, **options)).features, table.target
 
 
 def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
@@ -78,13 +101,16 @@ def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
         formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
         return f"'{cell}" if formula else cell
 
-    safe = table.astype(object).map(as_text).rename(columns=as_text)
-    # The byte-order mark is how a spreadsheet knows the file to be UTF-8.
-    replace_file(Path(path).expanduser(), safe.to_csv(index=False).encode("utf-8-sig"))
+    cells = [list(map(as_text, row)) for row in table.itertuples(index=False, name=None)]
+    safe = pd.DataFrame(cells, columns=list(map(as_text, table)), dtype=object)
+    # A byte-order mark tells a spreadsheet of UTF-8. With \r\n, a cell that holds either is quoted.
+    content = safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+    replace_file(Path(path).expanduser(), content)
 
 
 def _known(setting: str, names: Sequence[str], cells: pd.DataFrame) -> list[str]:
-    tidied = [tidy(name) for name in ([names] if isinstance(names, str) else names)]
-    for name in tidied:
+    if isinstance(names, str):
+        names = [names] if tidy(names) in cells else names.split(",")
+    for name in (tidied := [tidy(name) for name in names]):
         check_choice(f"Each of {setting}", name, list(cells))
     return tidied

@@ -1,6 +1,7 @@
 """The your-data notebook, run as a user runs it, and the plumbing behind it."""
 
 import csv
+import pickle
 import subprocess
 import sys
 import warnings
@@ -16,12 +17,14 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mlfound_utils.comparison import Problem, Subsampled, cross_validate
+from mlfound_utils.comparison import OutOfFold, Problem, Subsampled, cross_validate
 from mlfound_utils.linear import BayesianLinearRegression, LogisticRegression
 from mlfound_utils.resources import DATA
+from mlfound_utils.runner.catalogue import select
 from mlfound_utils.tables import Table
 
-PREDICTIONS = "your-data-predictions.csv"
+PREDICTIONS, NEW_ROWS = "your-data-predictions.csv", "your-data-new-rows.csv"
+(NOTEBOOK,) = select(["your-data"])
 X = np.random.default_rng(1).normal(size=60)
 
 
@@ -75,9 +78,10 @@ def test_a_messy_regression_gives_a_prediction_for_each_row(tmp_path, rng):
         assert phrase in text
     lines = written(tmp_path / "out")
     assert lines["row"].tolist() == [str(row) for row in range(2, 152)]
-    assert np.flatnonzero(lines["prediction"] == "").tolist() == [0, 70]
-    errors = np.abs(pd.to_numeric(lines["prediction"]) - price).drop([0, 5, 9, 70])
-    assert errors.max() < 10e200
+    assert np.flatnonzero(lines["fold"] == "").tolist() == [0, 70]
+    assert set(lines["fold"]) == {"", *"12345"}
+    truth = 1e200 * (area + 50 * (town == "Faro"))
+    assert np.abs(lines["prediction"].astype(float) - truth).drop([5, 9]).max() < 10e200
 
 
 def test_names_and_labels_stay_text_in_a_classification(tmp_path, rng):
@@ -93,18 +97,85 @@ def test_names_and_labels_stay_text_in_a_classification(tmp_path, rng):
     assert "The task is classification" in text and "hard to learn: '日本'" in text
     assert "✓ every model could be fitted" in text
     assert "&lt;b&gt;" in html and "<b>" not in html and "<i>" not in html
-    assert len(list((tmp_path / "build/your-data-figures").iterdir())) == 3
+    assert len(list((tmp_path / "build/your-data-figures").iterdir())) == 4
     lines = written(tmp_path / "build")
     assert lines["actual"].tolist() == [label.replace("=", "'=") for label in labels]
     assert set(lines["prediction"]) == {"$x_{$", "<b>", "'=1+1"}
     assert np.mean(lines["actual"] == lines["prediction"]) > 0.9
 
 
-def test_the_input_file_is_never_replaced(tmp_path):
-    (tmp_path / PREDICTIONS).write_text(text := "x,y\n" + "1,2\n3,4\n" * 10)
-    result = run(tmp_path, "--out", str(tmp_path), path=PREDICTIONS, target="y")
-    assert result.returncode == 1 and "ValueError: the predictions would replace" in result.stdout
-    assert (tmp_path / PREDICTIONS).read_text() == text
+@pytest.fixture
+def houses(tmp_path, rng):
+    area, town = rng.uniform(30, 200, 200), rng.choice(["Faro", "Évora", "Braga"], 200)
+    price = 1000 * (area + 100 * (town == "Faro") + rng.normal(size=200))
+    frame = pd.DataFrame(
+        {"Noise": rng.normal(size=200), "Area": area, "Town": town, "Price": price}
+    )
+    frame.to_csv(tmp_path / "my.csv", index=False)
+    return frame
+
+
+def test_new_rows_are_predicted_to_a_file_of_their_own(houses, tmp_path):
+    text = "For sale\n\nTOWN;agent;AREA;noise\nFaro;A;100,5;0\n\nBraga;B;50;0\nBeja;C;50;\n"
+    (tmp_path / "new.csv").write_text(text)
+    result = run(tmp_path, path="my.csv", target="price", new_rows="new.csv")
+    assert result.returncode == 0, result.stdout
+    lines = pd.read_csv(tmp_path / "build" / NEW_ROWS)
+    assert list(lines) == ["row", "prediction", "predictive_sd"][: lines.shape[1]]
+    assert lines["row"].tolist() == [4, 6, 7]
+    np.testing.assert_allclose(lines["prediction"][:2], [200_500, 50_000], atol=1000)
+    assert 50_000 < lines["prediction"][2] < 150_000
+    text = shown(tmp_path / "build")
+    assert "'Beja'" in text and "e+0" not in text
+
+
+def test_the_final_model_takes_a_raw_table_and_says_what_matters(houses, run_cells):
+    lesson = run_cells(
+        NOTEBOOK, {"path": "my.csv", "target": "price", "columns": "noise,area,town"}
+    )
+    model = pickle.loads(pickle.dumps(lesson["model"]))
+    assert np.std(model.predict(houses.iloc[:, ::-1]) - houses["Price"]) < 1200
+    # Shuffling a term of a sum leaves an error of √2 times its standard deviation.
+    terms = {"area": houses["Area"], "town": 100 * (houses["Town"] == "Faro"), "noise": [0]}
+    for name, term in terms.items():
+        assert lesson["importance"][name] == pytest.approx(1414 * np.std(term), rel=0.15, abs=100)
+
+    problem, bayesian = lesson["problem"], lesson["pipelines"]["Bayesian linear regression"]
+    said = problem.predict(bayesian.fit(problem.X, problem.y), houses)
+    np.testing.assert_allclose(said["predictive_sd"], 1000, rtol=0.15)
+
+
+@pytest.mark.parametrize("n_rows", [31, 100, 442, 100_000])
+@pytest.mark.parametrize(("coverage", "mark"), [(0.87, "✗"), (0.95, "✓")])
+def test_intervals_that_hold_87_per_cent_fail(n_rows, coverage, mark, run_cells, capsys):
+    (cell,) = [c.source for c in NOTEBOOK.content.cells if "Check the promises" in c.source]
+    lesson = run_cells(NOTEBOOK, {}, until="setup(seed)")
+    ones, stated = np.ones(n_rows), np.array([0.95])
+    state = {"tested": "m", "regression": True, "unit": 1, "digits": "g", "misses": ones}
+    state |= {"results": {"m": OutOfFold(ones)}, "offers": {"m": ones}, "stated": stated}
+    noise = np.sqrt(stated * (1 - stated) / n_rows)
+    exec(cell, lesson | state | {"observed": np.array([coverage]), "noise": noise})
+    assert f"{mark} that is within" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("parameters", "cause"),
+    [
+        ({"output_dir": "my.csv/out"}, "output_dir must be a folder"),
+        ({"new_rows": "absent.csv"}, "new_rows must be a file"),
+        ({"new_rows": "short.csv"}, "No column is named 'town'"),
+        ({"path": PREDICTIONS}, "would replace the input"),
+        ({"new_rows": PREDICTIONS}, "would replace the input"),
+        ({"new_rows": NEW_ROWS}, "would replace the input"),
+    ],
+)
+def test_a_bad_file_or_folder_is_refused_before_any_fit(parameters, cause, houses, run_cells):
+    for name in (PREDICTIONS, NEW_ROWS):
+        houses.to_csv(name)
+    houses.drop(columns="Town").to_csv("short.csv")
+    settings = {"path": "my.csv", "target": "price", "output_dir": "."} | parameters
+    with pytest.raises(ValueError, match=cause):
+        run_cells(NOTEBOOK, settings, until="Table.read(")
 
 
 def test_a_file_past_the_limit_is_refused_and_nothing_is_written(tmp_path):
@@ -166,7 +237,7 @@ def test_the_task_follows_the_target_unless_it_is_given(y, task, classes, pose):
         (["2024-05-01", "2024-05-02"] * 30, {}, "holds dates"),
         (X, {"task": "guess"}, "task must be one of"),
         (X, {"id": range(60), "k": 1}, r"No column can serve.*'id'.*'k': constant"),
-        (X, {"id": range(60), "categorical": ["id"]}, "like an identifier"),
+        (X[:19], {"c": [*"abcde", *[""] * 14]}, "like an identifier"),
         (X[:10], {f"x{j}": X[:10] for j in range(1001)}, "1,001 inputs"),
     ],
 )
@@ -180,12 +251,10 @@ def test_a_tiny_table_gets_fewer_folds(pose):
     assert len(set(pose(list("aaabbbccde")).folds)) == 3
 
 
-def test_many_classes_and_categories_are_bounded(pose, rng):
-    columns = {f"c{j}": [f"kind {k}" for k in rng.integers(80, size=800)] for j in range(10)}
+def test_many_classes_are_bounded(pose, rng):
     labels = [f"class {k}" for k in rng.integers(50, size=800)]
-    problem = pose(labels, **columns)
+    problem = pose(labels)
     assert (len(problem.classes), problem.classes[-1]) == (30, "(other)")
-    assert (problem.max_levels, problem.width) == (20, 200)
     results, _ = cross_validate({"baseline": DummyClassifier()}, problem)
     assert problem.per_row(results["baseline"])["actual"].tolist() == labels
 

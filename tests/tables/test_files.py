@@ -1,3 +1,5 @@
+"""Files as people save them: separators, headers, rows and the spelling of numbers."""
+
 import csv
 
 import numpy as np
@@ -11,6 +13,7 @@ from mlfound_utils.tables import Table, read_table, write_table
 CLEAN = "area,town,price\n50.5,Évora,1.25\n,Faro,-3\n72,,4e2\n"
 SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "from R": '"area" "town" "price"\n"1" 50.5 "Évora" 1.25\n"2" NA Faro -3\n"3" 72 NA 400',
     "tabs": CLEAN.replace(",", "\t"),
     "quoted decimal commas": CLEAN.replace("50.5", '"50,5"').replace("1.25", '"1,25"'),
     "byte-order mark": "\ufeff" + CLEAN,
@@ -26,15 +29,6 @@ SAVED = {
 }
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, encoding="utf-8"):
-        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        return tmp_path / "table.csv"
-
-    return save
-
-
 def one_column(name, values):
     return f"{name};price\n" + "".join(f"{value};1\n" for value in values)
 
@@ -42,7 +36,7 @@ def one_column(name, values):
 @pytest.mark.parametrize("text", [CLEAN, *SAVED.values()], ids=["clean", *SAVED])
 def test_a_file_as_people_save_it_gives_the_clean_result(text, saved):
     features, target = read_table(saved(text), "price")
-    assert list(features) == ["area", "town"]
+    assert list(features.drop(columns="unnamed 1", errors="ignore")) == ["area", "town"]
     np.testing.assert_array_equal(features["area"], [50.5, np.nan, 72])
     assert features["town"].cat.categories[features["town"].cat.codes[:2]].tolist() == [
         "Évora",
@@ -69,13 +63,14 @@ def test_every_float_is_read_exactly(numbers, comma, tmp_path_factory):
         ["1", "12 kg", "3"],
         ["1", "inf", "3"],
         ["1", "1e999", "3"],
-        ["NA", "12 m2", "3 m2"],
-        ["", "$5", "$6"],
+        ["1 kg", "12 g", "3 kg"],
         ["1.25", "1,250", "3.5"],
-        ["1,25", "1.250,5", "3,5"],
+        ["0.982", "1,250", "3.5"],
+        ["1,25", "1.250", "3,5"],
+        ["1.25", "2,5", "3.5"],
+        ["980", "1.250", "2.100"],
         ["950", "1,250", "800"],
         ["", "1,250", "2,500"],
-        ["950", "1 250", "800"],
     ],
     ids=str,
 )
@@ -83,6 +78,25 @@ def test_a_dirty_or_ambiguous_value_is_named_with_its_column_and_row(values, sav
     with pytest.raises(ValueError) as error:
         read_table(saved("Title\n\n" + one_column("size", values)), "price")
     assert str(error.value).startswith(f"Column 'size', row 5: {values[1]!r}")
+
+
+@pytest.mark.parametrize(
+    ("values", "decimal"),
+    [
+        (["980", "1,250.0", "2,100,000.5"], None),
+        (["980", "1.250,0", "2.100.000,5"], None),
+        (["980", "1 250", "2 100 000,5"], None),
+        (["980", "1'250", "2'100'000.5"], None),
+        (["980", "1,250", "2100000.5"], "."),
+        (["980", "1.250", "2100000,5"], ","),
+        (["$980", "$1,250", "$2100000.5"], None),
+        (["980 €", "1.250 €", "2.100.000,50 €"], None),
+    ],
+    ids=str,
+)
+def test_thousands_are_read_where_the_values_or_the_user_show_the_mark(values, decimal, saved):
+    features, _ = read_table(saved(one_column("x", values)), "price", decimal=decimal)
+    assert features["x"].tolist() == [980, 1250, 2100000.5]
 
 
 def test_a_point_that_may_group_thousands_is_ambiguous_beside_decimal_commas(saved):
@@ -146,6 +160,107 @@ def test_a_broken_file_is_named(text, cause, saved):
         read_table(saved(text), "price")
 
 
+def survey(rng, n_rows=60):
+    columns = {"town": rng.choice(["Faro", "Beja"], n_rows), "area": rng.uniform(30, 200, n_rows)}
+    return pd.DataFrame(columns | {"note": "ok", "price": rng.uniform(5, 50, n_rows)}).round(2)
+
+
+@pytest.mark.parametrize("column", range(4))
+@pytest.mark.parametrize("second", [11, 50, None])
+@pytest.mark.parametrize("quoted", ['"', '"{}'])
+def test_stray_quotes_never_merge_rows(column, second, quoted, rng, saved):
+    rows = [line.split(",") for line in survey(rng).to_csv(index=False).splitlines()]
+    for place in filter(None, [10, second]):
+        rows[place][column] = quoted.format(rows[place][column])
+    with pytest.raises(ValueError, match=r"^Row 11 .*quot"):
+        read_table(saved("\n".join(map(",".join, rows))), "price")
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["two\nlines", "Rua Nova 1, 2nd floor,\nFaro, Portugal", '5" nail', "x" * 200_000],
+    ids=lambda note: note[:9],
+)
+def test_a_cell_may_hold_lines_quotes_or_a_novel(note, rng, saved):
+    frame = survey(rng).rename(columns={"town": "t" * 200_000})
+    frame.loc[[3, 9], "note"] = note
+    table = Table.read(saved(frame.to_csv(index=False)), "price")
+    assert table.target.tolist() == frame["price"].tolist()
+    assert table.features["note"][9] == " ".join(note.split())
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Total sales,{area},,{price}",
+        ",{area},,{price}",
+        "Summe,,,{price:.0f}",
+        "All,115.2,,{price}",
+        "Alle,{area},,{price}\nSource: a survey,,,",
+        "Alle,{area},,{price}\nMean,115.2,,27.5",
+        "Total,,,",
+    ],
+)
+def test_a_row_of_totals_is_known_by_its_values(ending, rng, saved):
+    frame = survey(rng)
+    text = frame.to_csv(index=False) + ending.format(**frame[["area", "price"]].sum().round(2))
+    with pytest.raises(ValueError, match=r"Row 62 .* holds totals"):
+        read_table(saved(text), "price")
+
+
+def test_totals_are_known_at_the_top_and_of_either_sign(rng, saved):
+    frame = pd.DataFrame(rng.normal(size=(60, 2)), columns=["x", "price"])
+    with pytest.raises(ValueError, match=r"Row 2 .* holds totals"):
+        read_table(saved(pd.concat([frame.sum().to_frame().T, frame]).to_csv(index=False)), "price")
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        2.0 ** np.arange(20),
+        np.arange(20) - 9.5,
+        [0] * 19 + [1],
+        [1, -1] * 9 + [1, 1],
+        [*range(19), 900],
+    ],
+    ids=["doubling", "centred", "rare", "signs", "outlier"],
+)
+def test_data_that_resemble_totals_are_kept(price, rng, saved):
+    frame = survey(rng, 20).assign(price=price)
+    frame.loc[19, "town"] = "Total Recall"
+    assert read_table(saved(frame.to_csv(index=False)), "price")[1].tolist() == list(price)
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("6,148,0,33.6,1\n1,85,2,26.6,0\n8,183,0,23.3,1\n", "1"),
+        ("6;33,6;1,5\n1;26,6;0,5\n", "1,5"),
+        ("5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n", "setosa"),
+        ("low,small,good\nlow,big,bad\nhigh,small,good\n", "good"),
+        ("a,price\n1,2\na,price\n3,4\n", "price"),
+        ("0,0,1\n1,2,0\n", "1"),
+    ],
+)
+def test_a_row_of_data_is_no_header(text, target, saved):
+    with pytest.raises(ValueError, match="header"):
+        read_table(saved(text), target)
+
+
+@pytest.mark.parametrize("header", ["0,1,2,3,4,5", "a,b,c,d,2019,2020", "400,450,500,550,600,650"])
+def test_numbers_can_be_names(header, saved):
+    path = saved(f"{header}\n0,1,2,3,4,5.5\n1,0,7,3,2,6.5\n")
+    assert read_table(path, header.split(",")[-1])[1].tolist() == [5.5, 6.5]
+
+
+@pytest.mark.parametrize("separator", " ,;\t")
+def test_a_header_one_cell_short_lies_above_row_names(separator, rng, saved):
+    frame = survey(rng).set_axis(rng.choice(5000, 60, replace=False))
+    table = Table.read(saved(frame.to_csv(sep=separator, index_label=False)), "price")
+    assert table.target.tolist() == frame["price"].tolist()
+    assert table.kinds["unnamed 1"] == "identifier" and "one cell short" in table.notes[0]
+
+
 def test_a_file_past_the_limit_is_refused_unread(saved):
     with (path := saved("\xff", "latin-1")).open("r+b") as file:
         file.truncate(101_000_000)
@@ -163,3 +278,11 @@ def test_written_text_stays_text_and_numbers_stay_numbers(tmp_path):
             ["<b>", "2.0"],
             ["", ""],
         ]
+
+
+@given(texts=st.lists(st.text('=\r\n",a '), min_size=1))
+def test_any_text_is_written_as_one_cell(texts, tmp_path_factory):
+    path = tmp_path_factory.getbasetemp() / "texts.csv"
+    write_table(pd.DataFrame({"text": texts, "n": 1}), path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        assert [row[0].removeprefix("'") for row in csv.reader(file)] == ["text", *texts]
