@@ -22,25 +22,26 @@ MISSING_CODE, UNSEEN_CODE = -1, -2
 class Layout:
     """A problem's input columns. Called on a raw table, it gives them as numbers and codes."""
 
-    #: The form and the largest size of each column of numbers, and the labels of each other one.
+    #: The form of each column of numbers, and the labels of each other one.
     forms: dict[str, str]
-    largest: dict[str, float]
     labels: dict[str, list[str]]
     #: The columns that have gaps, and those in which the user has a stray value count as one.
     incomplete: list[str]
     lenient: list[str]
+    #: The decimal mark that the user set, and the one of each column that had fractions.
     decimal: str | None
+    marks: dict[str, str]
 
     @classmethod
     def of(cls, table: Table, X: pd.DataFrame) -> Self:
         numbers, categories = X.select_dtypes(float), X.select_dtypes("category")
         return cls(
             forms={name: table.forms.get(name, "#") for name in numbers},
-            largest=numbers.abs().max().to_dict(),
             labels={name: sorted(categories[name].dropna().unique()) for name in categories},
             incomplete=X.columns[X.isna().any()].tolist(),
             lenient=list(table.given),
-            decimal=table.decimal,
+            decimal=table.marks[0],
+            marks={name: table.marks[1] for name in numbers if (numbers[name] % 1).any()},
         )
 
     def read(self, path: str | PathLike[str], encoding: str = "utf-8") -> pd.DataFrame:
@@ -58,7 +59,7 @@ class Layout:
     def __call__(self, table: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(table, pd.DataFrame):
             raise TypeError("The rows must come as a pandas DataFrame, whose columns have names.")
-        columns = self._columns(table.reset_index(drop=True), ".")
+        columns = self._columns(table.reset_index(drop=True), "")
         codes = {name: self._codes(columns[name], name) for name in self.labels}
         return pd.DataFrame(columns | codes, index=range(len(table))).set_axis(table.index)
 
@@ -73,9 +74,10 @@ class Layout:
                 continue
             values = columns[name].dropna()
             text = pd.Series([" ".join(str(v).split()) for v in values], values.index, object, name)
-            # A column that never reached 1,000 has no thousands to mark.
-            own = "," if text.str.contains(",").any() else "."
-            column = Column(text, self.decimal, own if self.largest[name] < 1000 else likely, form)
+            # A file with points may only seem to have decimal ones, if the first had commas.
+            learnt = self.marks.get(name, "")
+            mark = "" if (learnt, likely) == (",", ".") else likely or learnt
+            column = Column(text, self.decimal, mark, form)
             columns[name] = column.numbers
             if name not in self.lenient or column.ambiguous:
                 errors += column.faults

@@ -5,16 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
 
-MAX_BYTES, HEADER_SEARCH_ROWS, YEARS = 100_000_000, 200, (1600, 2100)
-#: A number whose point or comma may mark thousands, one whose mark cannot, and any number.
+MAX_BYTES, HEADER_SEARCH_ROWS = 100_000_000, 200
+#: A number whose point or comma may mark thousands, and one whose mark cannot.
 ONE_GROUP = r"[+-]?[1-9]\d?\d?[.,]\d{3}"
 DECIMAL = re.compile(rf"(?!{ONE_GROUP}$)-?\d+([.,])\d+$")
-NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*$")
 
 
 def tidy(name: str) -> str:
@@ -36,11 +35,14 @@ def read_cells(path: Path, wanted: list[str], encoding: str) -> tuple[pd.DataFra
     if not rows:
         raise ValueError(f"{path} has no rows below its header.")
     labels = {row[0] for row in rows.values() if len(row) == len(header) + 1}
-    if len(labels) == len(rows) > 1 and sum(row[-1] != "" for row in rows.values()) > len(rows) / 2:
+    # Decimal commas add a cell too, so between commas the rows' names must be quoted, or count.
+    named = all(f'\n"{label}"' in text for label in islice(labels, 1)) or separator != ","
+    named |= labels <= set(map(str, range(len(rows) + 1)))
+    if named and len(labels) == len(rows) > 1 and any(row[-1] for row in rows.values()):
         header, notes = ["", *header], ["The header is one cell short: column 1 names the rows."]
-    width = _width(header)
-    for number, cells in rows.items():
-        if any("\n" in cell and _holds_rows(cell, cells, separator) for cell in cells):
+    width, usual = _width(header), set(chain(*islice(rows.values(), HEADER_SEARCH_ROWS))) - {""}
+    for number, cells in ({header_row: header[:]} | rows).items():
+        if any("\n" in cell for cell in cells) and _holds_rows(cells, separator, width, usual):
             raise ValueError(f"Row {number} opens a quotation mark that swallows the next rows.")
         if len(cells) < width or "".join(cells[width:]).strip():
             found = f"{_width(cells)} cells, and the header {width}: {separator.join(cells)[:80]!r}"
@@ -51,35 +53,9 @@ def read_cells(path: Path, wanted: list[str], encoding: str) -> tuple[pd.DataFra
         raise ValueError(f"More than one column is named {repeated[0]!r}. Mend or add the header.")
     frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
     marks = {match[1] for match in map(DECIMAL.match, frame[:1000].to_numpy().flat) if match}
-    likely = "".join(marks or ("" if separator in ";\t" else ".")) if len(marks) < 2 else ""
+    marks = marks or ({".", ","} if separator in ";\t" else {"."})
+    likely = marks.pop() if len(marks) == 1 and separator not in marks else ""
     return frame.loc[:, frame.any() | frame.columns.isin(map(str.strip, header))], likely, notes
-
-
-def check_header(cells: pd.DataFrame, target: str) -> None:
-    """Refuse names that are values. Years, and numbers that rise along the row, are names."""
-    names = pd.to_numeric(cells.columns.to_series().str.replace(",", "."), "coerce")
-    steps = names.dropna().diff()[1:]
-    counting = steps.min() > 0 and (steps.max() == 1 or len(steps) > 4)
-    recur = (cells.map(str.lower) == cells.columns).any()
-    values = recur.where(names.isna(), ~names.between(*YEARS) & (not counting))
-    if values[target] and (names.notna()[target] or values.mean() > 0.5):
-        raise ValueError(f"{target!r} looks like a value, so the header is missing or repeated.")
-
-
-def check_totals(cells: pd.DataFrame, numbers: pd.DataFrame, target: str) -> None:
-    """Refuse a row at either end that is called a total, or whose numbers sum the others."""
-    numbers, first = numbers / numbers.abs().max(), cells.iloc[:, 0]
-    others, size = numbers.cumsum() - numbers, numbers.abs()
-    others.iloc[0], repeated = numbers[1:].sum(), numbers.apply(pd.Series.duplicated, keep=False)
-    sums = ((numbers - others).abs() < size / 200) & ~repeated & (len(cells) > 5)
-    # One sum may be chance: it takes most of a row's numbers, or a target far above all others.
-    towering = sums & (size == 1) & ((size >= 0.5).sum() == 1)
-    totals = towering.get(target, False) | (2 * sums.sum(axis=1) > numbers.count(axis=1).clip(2))
-    totals |= first.str.fullmatch(r"(?i)((grand )?totals?|sum):?") & ~first.duplicated(keep=False)
-    if rows := [row for row in [*cells.index[:1], *cells.index[-3:]] if totals[row]]:
-        raise ValueError(
-            f"Row {rows[0]} begins with {first[rows[0]]!r} and holds totals. Delete it."
-        )
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -91,11 +67,12 @@ def _width(cells: list[str]) -> int:
     return max(place for place, cell in enumerate(cells, start=1) if cell.strip())
 
 
-def _holds_rows(cell: str, row: list[str], separator: str) -> bool:
-    """Whether a quoted cell has about a row's separators to a line, and numbers if its row has."""
-    per_line = cell.count(separator) / max(len(re.findall(r"\n++(?!\Z)", cell)), 1)
-    inside, beside = (any(map(NUMBER.match, v)) for v in (re.split(f"[{separator}\n]", cell), row))
-    return (inside or not beside) and 0.5 < per_line / max(len(row) - 1, 1) < 1.5
+def _holds_rows(row: list[str], separator: str, width: int, usual: set[str]) -> bool:
+    """Whether a row's lines are each as wide as a row, with a number or a usual cell in quotes."""
+    lines = [line for line in separator.join(row).split("\n") if line.strip()][:2]
+    quoted = [part for cell in row if "\n" in cell for part in re.split(f"[{separator}\n]", cell)]
+    cell_like = any(part in usual or re.fullmatch(r" *-?[\d.,]*\d", part) for part in quoted)
+    return cell_like and sum(line.count(separator) + 1 >= width for line in lines) == 2
 
 
 def _find_header(text: str, wanted: list[str]) -> tuple[str, int, list[str]]:

@@ -6,16 +6,16 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from mlfound_utils.tables.cells import ONE_GROUP, YEARS, tidy
+from mlfound_utils.tables.cells import ONE_GROUP
 
 MISSING = {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "null", "\\n", "?", "."}
 DASHES = {"-", "--", "–", "—"}
-HANDFUL, FEW, NEARLY_ALL = 5, 20, 0.85
-DIGITS = r"[+-]?[.,]?\d(?:[\d.,'’]| \d)*+(?:[eE][+-]?\d+)?(?!st|nd|rd|th)"
-QUANTITY = re.compile(rf"([+-]?)([^\d+-]{{0,12}}?) ?({DIGITS}) ?(\D{{0,12}}(?:(?<=m|t)[23])?)")
+HANDFUL, FEW, NEARLY_ALL, YEARS = 5, 20, 0.85, (1600, 2100)
+DIGITS = r"[+-]?(?:(?<![A-Za-z])[.,])?\d(?:[\d.,'’]| \d)*+(?:[eE][+-]?\d+)?(?!st|nd|rd|th)"
+QUANTITY = re.compile(rf"([+-]?)([^\d+-]{{0,12}}?) ?({DIGITS}) ?(\D{{0,15}}(?:(?<=[mt^])[23])?)")
 GROUPED = re.compile(r"[+-]?[1-9]\d?\d?([.,'’ ])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")
 #: A value's form is its text with # for the number. $# and #kg are measures, and Level# is none.
-MEASURE = r"([A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF|[(<>~])?#"
+MEASURE = r"([A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|INR|Rs\.?|kr\.?|[(<>~])?#(?!#)"
 
 
 class Column:
@@ -30,11 +30,13 @@ class Column:
         parsed = {m: np.isfinite(pd.to_numeric(parts[m], "coerce").astype(float)) for m in ".,"}
         mark = decimal or max(parsed, key=lambda m: (parsed[m].sum(), m == likely))
         self.forms = parts.form.where(parsed["."] | parsed[","], "")[~text.duplicated()]
-        self.form = form or "".join(parts.form[parsed[mark]].mode()[:1])
-        usual = parsed[mark] & parts.form.isin([form, "#"] if form else [self.form])
+        self.form = form or "".join(self.forms[self.forms != ""].mode()[:1])
+        # Zero needs no unit, and neither does a new row, whose form is given.
+        usual = parsed[mark] & (parts.form.isin([self.form, form and "#"]) | (text == "0"))
         self.numbers = parts[mark].where(usual).astype(float)
         bad, why, self.ambiguous = text[~usual], f"is a stray value ({sum(~usual):,} in all)", False
-        for m in [] if decimal else sorted({".", ","} - {likely}):
+        settled = {"$#": ".,", "£#": ".,", "#€": "", "€#": ""}.get(self.form, likely)
+        for m in [m for m in ".," if m not in settled and not decimal]:
             marked = parts.digits[parts.digits.str.contains(m, regex=False)]
             if len(marked) and marked.str.fullmatch(ONE_GROUP).all():
                 bad, why, self.ambiguous = text[marked.index], "is ambiguous, so set decimal", True
@@ -44,7 +46,7 @@ class Column:
     def kind(self, title: str, *, is_target: bool) -> str:
         """One of number (perhaps with faults), counter, category, date, identifier and empty."""
         text, numbers, n_values = self.text, self.numbers, self.text.nunique()
-        few, distinct = n_values <= min(FEW, len(text) / 2), n_values == len(text) > HANDFUL
+        few = n_values <= min(FEW, len(text) / 2)
         # A quantity comes in three forms at most, and a code such as 12A in many.
         measures = self.forms[self.forms.str.match(MEASURE)].value_counts().head(3).sum()
         strays, clean = len(self.forms) - measures, measures > 0 and numbers.notna().all()
@@ -53,24 +55,30 @@ class Column:
             return "empty"
         if (strays >= measures or numbers.between(19e6, 21e6).all()) and _are_dates(text):
             return "date"
-        if not is_target and re.fullmatch(r"(.*[\W_])?id", title, re.I) and (plain or not few):
+        if not is_target and re.fullmatch(r"(?i)(.*[\W_])?id", title) and (plain or not few):
             return "identifier"
-        if not is_target and plain and text.is_unique and (numbers % 1 == 0).all():
-            if re.search(r"[a-z]I[dD]$", title) or text.str.match(r"0\d").any():
+        if not is_target and plain and (numbers % 1 == 0).all():
+            if text.is_unique and (re.search("[a-z]I[dD]$", title) or text.str.match(r"0\d").any()):
                 return "identifier"
-            years = numbers.between(*YEARS).all()
-            steps = (numbers.sort_values() if n_values > FEW else numbers).diff().abs()
-            if (
-                (steps.median() == 1 or tidy(title).startswith("unnamed"))
-                and distinct
-                and not years
-            ):
-                return "counter"
+            return "counter" if _counts_rows(numbers, title.lower()) else "number"
+        # Few values with one unit are labels, as 36 months is, and so are bands such as 100+.
+        label = (n_values <= HANDFUL and self.form[:1] == "#") or re.search("[+<>]", self.form)
         nearly_all = measures > strays and strays <= max(1, (1 - NEARLY_ALL) * len(self.forms))
-        if plain or (clean and n_values > HANDFUL) or (nearly_all and not few):
+        if plain or (clean and not label) or (nearly_all and not few):
             return "number"
-        coded = distinct or n_values > max(FEW, len(text) / 2)
+        coded = n_values == len(text) > HANDFUL or n_values > max(FEW, len(text) / 2)
         return "identifier" if coded and not is_target else "category"
+
+
+def _counts_rows(numbers: pd.Series, name: str) -> bool:
+    if len(numbers) <= HANDFUL or numbers.between(*YEARS).all():
+        return False
+    # A long counter may have been shuffled, and that of a subset or of joined tables still rises.
+    steps = (numbers.sort_values() if len(numbers) > FEW else numbers).diff().dropna().abs()
+    rising = (numbers.diff().dropna() > 0).mean() > NEARLY_ALL
+    if name.startswith("unnamed") or (name in ("index", "row", "rownames", "no", "#") and rising):
+        return rising or numbers.is_unique
+    return (steps == 1).mean() > 0.6 and numbers.nunique() > NEARLY_ALL * len(numbers)
 
 
 def _split(text: str) -> tuple[str, str, str, str]:
@@ -78,10 +86,10 @@ def _split(text: str) -> tuple[str, str, str, str]:
     match = QUANTITY.fullmatch(text.replace("−", "-"))
     sign, before, digits, after = match.groups() if match else ("", "", "", "")
     group = match[1] if (match := GROUPED.fullmatch(digits)) else ""
-    if group == "," and before.endswith(("$", "£")):
-        digits = digits.replace(",", "")
     point, comma = (sign + (digits if group == m else digits.replace(group, "")) for m in ".,")
-    form = f"{before}#{after.removesuffix('s') if len(after) > 3 else after}"
+    form = (
+        f"{before}#{after.removesuffix('s') if after[2:].isalpha() and '/' not in after else after}"
+    )
     return form, digits, point, comma.replace(".", "?").replace(",", ".")
 
 

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from mlfound_utils.files import replace_file
-from mlfound_utils.tables.cells import check_header, check_totals, read_cells, tidy
+from mlfound_utils.tables.cells import read_cells, tidy
 from mlfound_utils.tables.columns import Column
+from mlfound_utils.tables.rows import check_header, check_totals
 from mlfound_utils.validation import check_choice
 
 REMEDIES = "Mend the file, name a column in numeric to make gaps of its strays, or in categorical."
@@ -26,11 +27,12 @@ class Table:
     kinds: dict[str, str]
     #: For each row, its number as a spreadsheet shows it.
     rows: list[int]
-    #: What was done to the text, in sentences; the form of each column's numbers; the user's word.
+    #: What was done to the text, in sentences; the form of each column's numbers; the kinds set.
     notes: list[str] = field(default_factory=list)
     forms: dict[str, str] = field(default_factory=dict)
     given: dict[str, str] = field(default_factory=dict)
-    decimal: str | None = None
+    #: The decimal mark that the user set, and the one that the file suggests.
+    marks: tuple[str | None, str] = (None, ".")
 
     @classmethod
     def read(
@@ -84,7 +86,9 @@ class Table:
             kinds[counters[-1]] = "number"
         frame = frame.astype({name: "category" for name in values if kinds[name] == "category"})
         features, rows = frame.reset_index(drop=True), frame.index.tolist()
-        return cls(features, features.pop(target), kinds, rows, notes, forms, given, decimal)
+        return cls(
+            features, features.pop(target), kinds, rows, notes, forms, given, (decimal, likely)
+        )
 
 
 def read_table(

@@ -89,6 +89,7 @@ def test_a_dirty_or_ambiguous_value_is_named_with_its_column_and_row(values, sav
         (["980", "1'250", "2'100'000.5"], None),
         (["980", "1,250", "2100000.5"], "."),
         (["980", "1.250", "2100000,5"], ","),
+        (["$980", "$1.250", "$2100000,5"], ","),
         (["$980", "$1,250", "$2100000.5"], None),
         (["980 €", "1.250 €", "2.100.000,50 €"], None),
     ],
@@ -147,6 +148,10 @@ def test_a_label_that_equals_the_targets_name_is_no_header(saved):
     [
         ("Sales, 2020\nArea;Town;Cost\n1,5;a;2,5\n2,5;b;3,5\n", "are: 'Area', 'Town', 'Cost'"),
         ("a,price\n1,5,2\n", "Row 2 has 3 cells"),
+        ("a,price\nx,581,94\ny,17,5\n", "Row 2 has 3 cells"),
+        ('price,"a\n1,x\n2,"y\n3,z\n', "Row 1 opens a quotation mark"),
+        ('a,price\n"1,2","2,447"\n', "'2,447' is ambiguous"),
+        ("a,price\n1.5,1.547 €\n", "'1.547 €' is ambiguous"),
         ("a,price\n1,2\nSource: a survey\n", "Row 3 has 1 cells"),
         ('price,a\n1,"x\n2,y\n', "Row 2 opens a quotation mark"),
         ("a,price\nx,1\ny,2\nTotal,3\n", "Row 4 begins with 'Total'"),
@@ -199,6 +204,7 @@ def test_a_cell_may_hold_lines_quotes_or_a_novel(note, rng, saved):
         "Alle,{area},,{price}\nSource: a survey,,,",
         "Alle,{area},,{price}\nMean,115.2,,27.5",
         "Total,,,",
+        "Alle,{area},,{price}\nAlle,{area},,{price}" + "\nFaro,50,ok," * 5,
     ],
 )
 def test_a_row_of_totals_is_known_by_its_values(ending, rng, saved):
@@ -239,6 +245,8 @@ def test_data_that_resemble_totals_are_kept(price, rng, saved):
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n", "setosa"),
         ("low,small,good\nlow,big,bad\nhigh,small,good\n", "good"),
         ("a,price\n1,2\na,price\n3,4\n", "price"),
+        ("1850,3,1990\n1720,2,1985\n", "1990"),
+        ("$1850,a,$199\n$1720,b,$198\n", "$199"),
         ("0,0,1\n1,2,0\n", "1"),
     ],
 )
@@ -253,10 +261,23 @@ def test_numbers_can_be_names(header, saved):
     assert read_table(path, header.split(",")[-1])[1].tolist() == [5.5, 6.5]
 
 
+def test_a_name_may_be_one_of_its_columns_labels(saved):
+    path = saved("smoker,male,age\nsmoker,female,30\nnever,male,40\n")
+    assert read_table(path, "smoker")[1].tolist() == ["smoker", "never"]
+
+
+def test_reviews_of_several_lines_are_no_stray_quotes(saved):
+    frame = pd.DataFrame({"review": ["Good, cheap\nThanks, again", "Bad"], "mood": ["up", "down"]})
+    assert read_table(saved(frame.to_csv(index=False)), "mood")[1].tolist() == ["up", "down"]
+
+
 @pytest.mark.parametrize("separator", " ,;\t")
 def test_a_header_one_cell_short_lies_above_row_names(separator, rng, saved):
     frame = survey(rng).set_axis(rng.choice(5000, 60, replace=False))
-    table = Table.read(saved(frame.to_csv(sep=separator, index_label=False)), "price")
+    text = frame.rename(index=str).to_csv(
+        sep=separator, index_label=False, quoting=csv.QUOTE_NONNUMERIC
+    )
+    table = Table.read(saved(text), "price")
     assert table.target.tolist() == frame["price"].tolist()
     assert table.kinds["unnamed 1"] == "identifier" and "one cell short" in table.notes[0]
 

@@ -34,6 +34,7 @@ LABELS = [
     ["1.2.3", "1.2.4", "2.0.1"],
     ["May", "June"],
     ["1/2", "2/2"],
+    [f"{10**k:,}+" for k in range(8)],
     [f"{k}th" for k in range(4, 34)],
     [f"Level {k}" for k in range(30)],
 ]
@@ -58,8 +59,12 @@ LEFT_OUT = {
     "ticket": [f"PC {k}" if place % 4 == 0 else k for place, k in enumerate(AMOUNTS)],
     "seat": [f"{k // 6}{'ABCDEF'[k % 6]}" for k in range(N)],
     "version": [f"1.{k // 9}.{k % 9}" for k in range(N)],
-    "remark": [f"{k} of them came late" for k in AMOUNTS],
+    "remark": [f"{k} of them came late to the party" for k in AMOUNTS],
     "order": range(1, N + 1),
+    "one twice": [1, *range(1, N)],
+    "index": repeated(*range(70)),
+    "rownames": np.sort(AMOUNTS),
+    "hashed": [f"#{k}" for k in range(N)],
     "countdown": range(N, 0, -1),
     "shuffled": rng.permutation(N),
     "with gaps, in two runs": np.roll(np.sort(rng.choice(N + 30, N, replace=False)), 40),
@@ -111,9 +116,17 @@ def test_one_unit_throughout_is_dropped_with_a_note(form, unit, pose):
     assert f"Dropped the unit {unit!r} from 'v'" in " ".join(problem.notes)
 
 
-def test_a_plural_is_the_same_unit(pose):
-    days = [f"{k} day" + "s" * (k != 1) for k in repeated(*range(12)).tolist()]
-    assert pose({"v": days, "y": Y}).X["v"].tolist() == repeated(*range(12)).tolist()
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        (["0", "0", "0", "$4.99", "$0.99"], [0, 0, 0, 4.99, 0.99]),
+        ([f"Rs.{k}" for k in (450, 700)], [450, 700]),
+        (["1 hr", *[f"{k} hrs" for k in range(2, 8)]], range(1, 8)),
+        ([f"{k} kg/m^2" for k in range(8)], range(8)),
+    ],
+)
+def test_units_as_people_write_them(text, values, pose):
+    assert pose({"v": repeated(*text), "y": Y}).X["v"].tolist() == repeated(*values).tolist()
 
 
 DIRTY = {

@@ -8,7 +8,9 @@ import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
+from mlfound_utils.comparison import Problem
 from mlfound_utils.linear import LogisticRegression
+from mlfound_utils.tables import Table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -101,3 +103,19 @@ def test_rows_without_a_target_get_the_final_models_labels(labels, pose):
     model = make_pipeline(FunctionTransformer(problem.layout), encode, LogisticRegression())
     said = problem.predict(model.fit(problem.X, problem.y), problem.table.features.loc[[2, 5]])
     assert said["prediction"].tolist() == labels and (said["probability"] > 0.9).all()
+
+
+@pytest.mark.parametrize(
+    ("learnt", "new", "value"),
+    [("1.5", "1.250", 1.25), ("1,5", "1,250", 1.25), ("1,5", "1.250", None), ("3", "1,250", None)],
+)
+def test_a_new_number_follows_the_first_files_decimal_mark(learnt, new, value, saved):
+    path = saved("x;y\n" + f"{learnt};1\n7;2\n" * 6)
+    layout = Problem.pose(Table.read(path, "y")).layout
+    path = saved(f"x\tz\n{new}\ta\n", name="new.csv")
+    for read in (lambda: layout.read(path), lambda: layout(pd.DataFrame({"x": [new]}))):
+        if value:
+            assert read()["x"].tolist() == [value]
+        else:
+            with pytest.raises(ValueError, match="ambiguous"):
+                read()
