@@ -96,8 +96,8 @@ class Layout:
         codes = [exact.get(value, known.get(_loosely(value), UNSEEN_CODE)) for value in values]
         if unseen := [value for value, code in zip(values, codes) if code == UNSEEN_CODE]:
             warnings.warn(
-                f"Values of {name!r} that the model never saw count as rare: {len(unseen):,}, "
-                f"such as {str(unseen[0])[:80]!r}.",
+                f"Values of {name!r} that the model never saw: {len(unseen):,}, such as "
+                f"{str(unseen[0])[:80]!r}. Their rows' predictions are less sure than they seem.",
                 stacklevel=2,
             )
         # pandas.read_csv makes a gap of the labels None and NA.

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from mlfound_utils.arrays import FloatArray
+from mlfound_utils.tables.columns import FEW
 
 #: The share of the target's variance that an almost perfect prediction leaves. For two equal
 #: classes, the second is about one wrong label in a hundred.
@@ -21,7 +22,17 @@ def find_leaks(X: pd.DataFrame, t: NDArray[np.generic], n_classes: int) -> list[
         values = t.astype(float)
         versions = [(values / np.abs(values).max())[:, None], rankdata(values)[:, None]]
         share = REGRESSION_SHARE
-    return [name for name in X if min(_unexplained(X[name], Y) for Y in versions) < share]
+    # A row's double would predict it from any column that has many values.
+    originals = ~pd.concat([X, pd.Series(t, X.index)], axis=1).duplicated().to_numpy()
+    leaks = []
+    for name, column in X.items():
+        rows = originals if column.nunique() > FEW else np.ones_like(originals)
+        filled = rows & column.notna().to_numpy()
+        # The gaps may be the leak, or may hide one.
+        subsets = [rows, filled] if rows.sum() / 2 < filled.sum() < rows.sum() else [rows]
+        if any(_unexplained(column[kept], Y[kept]) < share for kept in subsets for Y in versions):
+            leaks.append(str(name))
+    return leaks
 
 
 def _unexplained(column: pd.Series, Y: FloatArray) -> float:
@@ -30,6 +41,8 @@ def _unexplained(column: pd.Series, Y: FloatArray) -> float:
     A row is predicted by those with its value. If it is alone, the next smaller and larger values
     serve for a number, and all rows for a category.
     """
+    if not np.ptp(Y, axis=0).any():
+        return 1.0
     groups, _ = pd.factorize(column, sort=True, use_na_sentinel=False)
     Y = Y - Y.mean(axis=0)
     sizes, sums = np.bincount(groups)[:, None], pd.DataFrame(Y).groupby(groups).sum().to_numpy()
@@ -37,4 +50,6 @@ def _unexplained(column: pd.Series, Y: FloatArray) -> float:
     alone = np.zeros_like(sums) if column.dtype == "category" else (means[:-2] + means[2:]) / 2
     others = (sums[groups] - Y) / np.maximum(sizes[groups] - 1, 1)
     errors = Y - np.where(sizes[groups] > 1, others, alone[groups])
-    return float(np.sum(errors**2) / np.sum(Y**2))
+    # Even at a perfect threshold between two classes, the two rows beside it are half wrong.
+    thresholds = np.count_nonzero(np.ptp(Y, axis=0)) - 1 if column.dtype == float else 0
+    return float((np.sum(errors**2) - thresholds) / np.sum(Y**2))

@@ -17,7 +17,9 @@ def check_header(cells: pd.DataFrame, target: str) -> None:
     else:
         recurs = cells.map(str.lower) == cells.columns
         alike = recurs[target].any() and (recurs.any() | names.notna()).mean() > 0.5
-        is_data = recurs.all(axis=1).any() or (alike and names[first.notna()].notna().all())
+        is_data = alike and names[first.notna()].notna().all()
+        for row in cells.index[recurs.all(axis=1)]:
+            raise ValueError(f"Row {row} repeats the header, or the file has none.")
     if is_data:
         raise ValueError(f"{target!r} looks like a value. The file needs one header, of words.")
 

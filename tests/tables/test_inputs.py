@@ -49,3 +49,11 @@ def test_a_column_that_gives_a_class_away_is_a_leak(share, pose, rng):
     leaks = {"x": x, "word": np.where(y, "yes", "no"), "gap": np.where(y, noise, np.nan)}
     honest = {"strong": x + 0.5 * noise, "coin": noise > 0, "mostly 0": np.where(x > 0, noise, 0)}
     assert pose(leaks | honest | {"y": y}).leaks == list(leaks)
+
+
+def test_gaps_and_few_rows_hide_no_leak_and_doubled_rows_make_none(pose, rng):
+    x, noise = rng.normal(size=(2, 200))
+    assert pose({"tax": np.where(noise > 1, np.nan, x), "z": noise, "y": x}).leaks == ["tax"]
+    assert pose({"x": x[:20], "z": noise[:20], "y": x[:20] > 0}).leaks == ["x"]
+    assert pose({"x": x, "z": noise, "y": x > np.sort(x)[-6]}).leaks == ["x"]
+    assert pose({"z": np.tile(noise, 2), "y": np.tile(x, 2)}).leaks == []
