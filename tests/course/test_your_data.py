@@ -38,7 +38,8 @@ def shown(folder, kind="text/plain"):
     cells = nbformat.read(folder / "your-data.ipynb", as_version=4).cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output for output in outputs if output.get("name") == "stderr"] == []
-    return "\n".join(out.get("text") or out.data.get(kind, "") for out in outputs)
+    bundles = [out.get("data") or {"text/plain": out.text} for out in outputs]
+    return "\n".join(bundle.get(kind, "") for bundle in bundles)
 
 
 def written(folder):
@@ -94,6 +95,7 @@ def test_names_and_labels_stay_text_in_a_classification(tmp_path, rng):
     assert result.returncode == 0, result.stdout
 
     text, html = shown(tmp_path / "build"), shown(tmp_path / "build", "text/html")
+    assert "Warning: '<i>' alone predicts" in text and "✗ no column predicts" in text
     assert "The task is classification" in text and "hard to learn: '日本'" in text
     assert "✓ every model could be fitted" in text
     assert "&lt;b&gt;" in html and "<b>" not in html and "<i>" not in html
