@@ -157,7 +157,7 @@ def test_intervals_that_hold_87_per_cent_fail(n_rows, coverage, mark, run_cells,
     state |= {"results": {"m": OutOfFold(ones)}, "offers": {"m": ones}, "stated": stated}
     noise = np.sqrt(stated * (1 - stated) / n_rows)
     exec(cell, lesson | state | {"observed": np.array([coverage]), "noise": noise})
-    assert f"{mark} that is within" in capsys.readouterr().out
+    assert f"{mark} their coverage is within" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
