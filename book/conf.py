@@ -15,7 +15,7 @@ author = "the mlfound contributors, after the report by T. Cunha (2023)"
 root_doc = "README"
 include_patterns = ["README.md", "notebooks/**", "docs/**", "data/README.md", "book/api.rst"]
 exclude_patterns = ["**/.ipynb_checkpoints"]
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax", "sphinx.ext.napoleon"]
 
 nb_execution_mode = "off"
 myst_enable_extensions = ["amsmath", "dollarmath"]
@@ -24,6 +24,7 @@ myst_heading_anchors = 3
 autodoc_default_options = {"members": True, "inherited-members": "BaseException, BaseEstimator"}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+napoleon_use_ivar = True
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {

@@ -1,5 +1,7 @@
 """Array types, and the few array manipulations that many models share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TypeAlias
 

@@ -4,6 +4,8 @@ Each maps inputs of any shape ``(...)`` to a design matrix ``(..., M)`` whose fi
 constant 1, so a stack of data sets is transformed at once. Fit with ``fit_intercept=False``.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit

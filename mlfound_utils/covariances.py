@@ -1,5 +1,7 @@
 """Covariance matrices, treated alike whatever the units of their coordinates."""
 
+from __future__ import annotations
+
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 

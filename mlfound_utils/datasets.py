@@ -1,5 +1,7 @@
 """The course's data. Sources and credits are in ``data/README.md``."""
 
+from __future__ import annotations
+
 import json
 from typing import NamedTuple
 

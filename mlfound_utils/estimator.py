@@ -1,5 +1,7 @@
 """What every model promises: a fit is whole or undone, and a doubt about it is spoken."""
 
+from __future__ import annotations
+
 import inspect
 import traceback
 import warnings

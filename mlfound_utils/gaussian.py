@@ -1,5 +1,7 @@
 """The multivariate Gaussian distribution (§6.3)."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -58,7 +60,7 @@ class Gaussian:
         """Differential entropy ½ ln det(2πeΣ), in nats."""
         return self._log_normaliser + self.dim / 2
 
-    def kl_divergence(self, other: "Gaussian") -> float:
+    def kl_divergence(self, other: Gaussian) -> float:
         """KL(self ‖ other), in nats."""
         at_mean = -other.log_density(self.mean)
         spread = solve_triangular(other._factor, self._factor, lower=True)
@@ -70,12 +72,12 @@ class Gaussian:
         noise = np.random.default_rng(random_state).standard_normal((n_samples, self.dim))
         return self.mean + noise @ square_root(self.covariance)
 
-    def marginal(self, kept: ArrayLike) -> "Gaussian":
+    def marginal(self, kept: ArrayLike) -> Gaussian:
         """Distribution of the coordinates ``kept``."""
         kept = self._coordinates("kept", kept)
         return Gaussian(self.mean[kept], self.covariance[np.ix_(kept, kept)])
 
-    def condition(self, observed: ArrayLike, values: ArrayLike) -> "Gaussian":
+    def condition(self, observed: ArrayLike, values: ArrayLike) -> Gaussian:
         """Distribution of the other coordinates, given ``x[observed] = values``.
 
         With a the free block and b the observed one, the mean is μ_a + Σ_ab Σ_bb⁻¹ (values − μ_b)
@@ -96,7 +98,7 @@ class Gaussian:
 
     def transform(
         self, matrix: ArrayLike, offset: ArrayLike = 0.0, noise_covariance: ArrayLike | None = None
-    ) -> "Gaussian":
+    ) -> Gaussian:
         """Distribution of y = Ax + b + noise: N(Aμ + b, AΣAᵀ + noise_covariance)."""
         A = check_array(np.atleast_2d(matrix), dtype=np.float64, input_name="matrix")
         if A.shape[1] != self.dim:
@@ -109,7 +111,7 @@ class Gaussian:
 
     def posterior(
         self, matrix: ArrayLike, y: ArrayLike, noise_covariance: ArrayLike, offset: ArrayLike = 0.0
-    ) -> "Gaussian":
+    ) -> Gaussian:
         """Distribution of x after observing y = Ax + b + noise: Bayes' rule of §6.3.6."""
         expected = self.transform(matrix, offset)
         A, values = np.atleast_2d(matrix), as_vector("y", y)

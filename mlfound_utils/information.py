@@ -4,6 +4,8 @@ A distribution is an array of probabilities that sum to 1; a joint one has a row
 column for each y. Results are in nats, and ``base=2`` gives bits.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

@@ -3,6 +3,8 @@
 A widget dies with its kernel, and JupyterLab would show an error in place of the picture beside it.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

@@ -3,6 +3,8 @@
 Each is a negative log likelihood, and each has the same gradient: prediction minus target.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 
 import numpy as np

@@ -3,6 +3,8 @@
 They act entry by entry, so parameters with a leading batch axis train many models at once.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 
 import numpy as np

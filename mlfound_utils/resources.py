@@ -1,5 +1,7 @@
 """Where the notebooks and data are: inside an installed package, beside it in a checkout."""
 
+from __future__ import annotations
+
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent

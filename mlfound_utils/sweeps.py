@@ -1,5 +1,7 @@
 """Independent experiments, on all cores or on a Dask cluster, with the same results on either."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar

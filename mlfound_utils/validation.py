@@ -1,5 +1,7 @@
 """Checks of settings, sizes and labels, with errors that name the cause."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any

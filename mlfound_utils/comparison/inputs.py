@@ -1,5 +1,7 @@
 """Which columns of a table become inputs, which of their values are pooled, and why."""
 
+from __future__ import annotations
+
 import pandas as pd
 
 from mlfound_utils.tables import Table

@@ -1,5 +1,7 @@
 """Reading new rows as the rows that a model learnt from were read."""
 
+from __future__ import annotations
+
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """Columns that give the target away."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray

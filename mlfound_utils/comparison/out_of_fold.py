@@ -1,5 +1,7 @@
 """Cross-validated predictions, with their uncertainty where a model gives one."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Mapping
 from typing import Any

@@ -1,5 +1,7 @@
 """What to predict from what, in a user's table."""
 
+from __future__ import annotations
+
 import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -150,7 +152,7 @@ class Problem:
             frame["probability"] = model.predict_proba(rows).max(axis=1)
         return frame
 
-    def per_row(self, result: "OutOfFold", model: Any = None) -> pd.DataFrame:
+    def per_row(self, result: OutOfFold, model: Any = None) -> pd.DataFrame:
         """One line for each data row of the file. ``model`` predicts those without a target."""
         actual, prediction = self.table.target.dropna(), result.prediction
         if self.classes:

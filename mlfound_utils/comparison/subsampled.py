@@ -1,5 +1,7 @@
 """A model fitted to a random part of its rows."""
 
+from __future__ import annotations
+
 from typing import Any, Self
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A regression's standard deviations, from a model within the steps that wrap it."""
 
+from __future__ import annotations
+
 from inspect import signature
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Telling a student whether the answer to an exercise works."""
 
+from __future__ import annotations
+
 import inspect
 import os
 import traceback

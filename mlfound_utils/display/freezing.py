@@ -1,5 +1,7 @@
 """A notebook's function, cut loose from the notebook's variables."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy

@@ -1,5 +1,7 @@
 """Refusing a notebook's parameters, by name, before any work is done."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real

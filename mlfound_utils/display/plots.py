@@ -1,5 +1,7 @@
 """Plots that several notebooks draw."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from itertools import cycle
 

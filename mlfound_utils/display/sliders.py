@@ -1,5 +1,7 @@
 """Sliders that also work in batch runs, under nbval and on a static page."""
 
+from __future__ import annotations
+
 import inspect
 from base64 import b64encode
 from collections.abc import Callable, Iterable

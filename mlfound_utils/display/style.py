@@ -1,5 +1,7 @@
 """One look for every figure of the course."""
 
+from __future__ import annotations
+
 import gc
 
 import matplotlib.pyplot as plt

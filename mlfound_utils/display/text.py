@@ -1,5 +1,7 @@
 """Claims, tables and messages, printed so that two runs give the same text."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

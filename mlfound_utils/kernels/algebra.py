@@ -1,5 +1,7 @@
 """What a kernel is, and the rules that make new ones (Propositions 4.1.2 and 4.1.3)."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -63,19 +65,19 @@ class Kernel(BaseEstimator, ABC):
             raise ValueError(f"{self} gives NaN or overflows on these inputs. Scale them down.")
         return tile
 
-    def __add__(self, other: "Kernel | float") -> "Sum":
+    def __add__(self, other: Kernel | float) -> Sum:
         return Sum(self, _as_kernel(other))
 
-    def __radd__(self, other: float) -> "Sum":
+    def __radd__(self, other: float) -> Sum:
         return Sum(_as_kernel(other), self)
 
-    def __mul__(self, other: "Kernel | float") -> "Product":
+    def __mul__(self, other: Kernel | float) -> Product:
         return Product(self, _as_kernel(other))
 
-    def __rmul__(self, other: float) -> "Product":
+    def __rmul__(self, other: float) -> Product:
         return Product(_as_kernel(other), self)
 
-    def __pow__(self, exponent: int) -> "Power":
+    def __pow__(self, exponent: int) -> Power:
         check_count("exponent", exponent)
         return Power(self, exponent=exponent)
 

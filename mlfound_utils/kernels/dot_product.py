@@ -1,5 +1,7 @@
 """Kernels that are functions of a dot product."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """What the kernel models share: predictions Σ a_n k(x, x_n), and solving with K + λI."""
 
+from __future__ import annotations
+
 import numpy as np
 from scipy.linalg import LinAlgWarning
 from scipy.linalg.lapack import dpotrf

@@ -1,5 +1,7 @@
 """How an infinitely wide network learns (§4.4.4), in closed form."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The neural tangent kernel of a finite network (§4.4.1–4.4.2)."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """The evidence (4.62) of a Gaussian process, and its gradient."""
 
+from __future__ import annotations
+
 import numpy as np
 from scipy.linalg import cho_solve
 from scipy.linalg.lapack import dpotri

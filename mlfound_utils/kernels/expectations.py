@@ -3,6 +3,8 @@
 Each function takes the correlation ρ of u and v and their standard deviations, which broadcast.
 """
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Callable
 from functools import cache

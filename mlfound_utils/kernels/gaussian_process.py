@@ -1,5 +1,7 @@
 """Regression with a Gaussian process (§4.3)."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from typing import Self
 

@@ -1,5 +1,7 @@
 """Gram matrices: their tiles, and whether they are valid."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The two kernels of an infinitely wide network with layers a = σ_w Wz/√n + βb (§4.4)."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from typing import Any

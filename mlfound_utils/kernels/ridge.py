@@ -1,5 +1,7 @@
 """Ridge regression in its dual form (§4.1.1)."""
 
+from __future__ import annotations
+
 from typing import Self
 
 from numpy.typing import ArrayLike

@@ -4,6 +4,8 @@ In the signed variables β = yα it reads: maximise yᵀβ − ½βᵀKβ, with 
 step raises one β and lowers another, chosen as by Fan, Chen and Lin (2005).
 """
 
+from __future__ import annotations
+
 from functools import cache
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """Starts for the search of a Gaussian process's hyperparameters, from the scales of the data."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, TypeAlias

@@ -1,5 +1,7 @@
 """Kernels that depend only on the difference x − x′."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Iterator
 

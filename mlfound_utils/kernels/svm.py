@@ -1,5 +1,7 @@
 """The support vector machine (§4.2)."""
 
+from __future__ import annotations
+
 from itertools import combinations
 from typing import Any, Self
 

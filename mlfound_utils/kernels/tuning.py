@@ -1,5 +1,7 @@
 """The search for the hyperparameters of greatest evidence, and what can go wrong with it."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from functools import reduce
 from itertools import cycle

@@ -1,5 +1,7 @@
 """What the linear estimators have in common: scores of the form Xw + b."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any

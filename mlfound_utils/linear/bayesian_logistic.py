@@ -1,5 +1,7 @@
 """Bayesian logistic regression by the Laplace approximation (§2.2.4)."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """Bayesian linear regression (§2.1.4)."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,7 +17,7 @@ from mlfound_utils.linear.span import Covariance
 from mlfound_utils.validation import check_magnitude, check_positive, new_inputs, regression_data
 
 
-def _has_both_precisions(model: "BayesianLinearRegression") -> bool:
+def _has_both_precisions(model: BayesianLinearRegression) -> bool:
     if model.prior_precision is None or model.noise_precision is None:
         raise AttributeError("partial_fit needs both prior_precision and noise_precision.")
     return True

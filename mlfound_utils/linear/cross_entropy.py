@@ -1,5 +1,7 @@
 """The objective of logistic regression, and its minimisation by Newton's method (§2.2.3)."""
 
+from __future__ import annotations
+
 from copy import copy
 from itertools import combinations_with_replacement
 

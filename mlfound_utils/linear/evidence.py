@@ -1,5 +1,7 @@
 """The evidence of a linear model with a Gaussian prior, and the precisions that maximise it."""
 
+from __future__ import annotations
+
 import numpy as np
 from scipy.optimize import minimize_scalar
 

@@ -1,5 +1,7 @@
 """Classification by Gaussian class densities (§2.2.2)."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """The lasso (§2.1.3)."""
 
+from __future__ import annotations
+
 from math import copysign
 from typing import Self
 

@@ -1,5 +1,7 @@
 """Least squares and ridge regression (§2.1.2, §2.1.3)."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np

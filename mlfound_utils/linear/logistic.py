@@ -1,5 +1,7 @@
 """Logistic and softmax regression (§2.2.3)."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Self
 

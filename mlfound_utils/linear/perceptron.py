@@ -1,5 +1,7 @@
 """The perceptron (§2.2.1)."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Polynomial curve fitting (§2.1.1)."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.polynomial import Legendre, Polynomial, legendre, polyutils
 from numpy.typing import ArrayLike

@@ -5,6 +5,8 @@ principal axes takes memory in proportion to the data, however many features the
 the digits of small columns beside large ones.
 """
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np

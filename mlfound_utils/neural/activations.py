@@ -1,5 +1,7 @@
 """Activation functions, each beside its derivatives."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 

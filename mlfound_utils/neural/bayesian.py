@@ -1,5 +1,7 @@
 """The Bayesian network for regression, by the Laplace approximation (§3.4)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Self

@@ -1,5 +1,7 @@
 """Networks for regression and for classification."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The fully connected network (§3.1), and backpropagation (§3.2)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple

@@ -1,5 +1,7 @@
 """What training a network minimises: its loss, and the regularisers of §3.3."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,5 +1,7 @@
 """Finding a mode of a network's posterior (3.71), and the precisions that the evidence favours."""
 
+from __future__ import annotations
+
 from copy import copy, deepcopy
 
 import numpy as np

@@ -4,6 +4,8 @@ Both follow Pearlmutter (1994): nudge the inputs or the parameters in one direct
 rate of change of every quantity through the forward pass and the backward pass.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

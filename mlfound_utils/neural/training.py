@@ -1,5 +1,7 @@
 """Training a network by first-order descent (§3.2), with early stopping (§3.3)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """Running many notebooks at once, and reporting on them."""
 
+from __future__ import annotations
+
 import signal
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait

@@ -1,5 +1,7 @@
 """The commands and their options."""
 
+from __future__ import annotations
+
 import io
 import signal
 import sys

@@ -1,5 +1,7 @@
 """A working copy of the course's notebooks, or of some of them."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Mapping, Sequence

@@ -1,5 +1,7 @@
 """The students' edition of a notebook, and nbgrader's, both derived from its tagged cells."""
 
+from __future__ import annotations
+
 import re
 from enum import Enum
 

@@ -1,5 +1,7 @@
 """Executing one notebook in a kernel that can always be stopped."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 from copy import deepcopy
@@ -27,7 +29,7 @@ PNG_FIGURES = "from mlfound_utils.runner.in_kernel import use_png_figures as _; 
 class Kernel(AsyncKernelManager):
     """A kernel of this very interpreter, whatever kernels the user has registered."""
 
-    started: ClassVar[list["Kernel"]] = []
+    started: ClassVar[list[Kernel]] = []
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])

@@ -1,5 +1,7 @@
 """What a kernel runs after the user's IPython profile, and before the first cell."""
 
+from __future__ import annotations
+
 import sys
 
 from IPython.core.interactiveshell import InteractiveShell

@@ -1,5 +1,7 @@
 """A notebook as it was read: its cells, its parameters, and whether it is an unedited result."""
 
+from __future__ import annotations
+
 import ast
 import json
 import os
@@ -60,7 +62,7 @@ class Notebook:
         )
 
     @classmethod
-    def read(cls, path: Path) -> "Notebook":
+    def read(cls, path: Path) -> Notebook:
         try:
             stored = path.read_bytes()
             content = parse(stored)

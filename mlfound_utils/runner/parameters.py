@@ -1,5 +1,7 @@
 """Checking the parameters that a user sets, and writing them into a notebook."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any

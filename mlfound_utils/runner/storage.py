@@ -1,5 +1,7 @@
 """Writing executed notebooks: the same bytes for the same run, and nobody's work lost."""
 
+from __future__ import annotations
+
 from base64 import b64decode
 from collections.abc import Iterator
 from itertools import count

@@ -1,5 +1,7 @@
 """From a file to its cells: the separator, the header and the rows."""
 
+from __future__ import annotations
+
 import csv
 import re
 from collections import Counter

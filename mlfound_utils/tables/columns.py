@@ -1,5 +1,7 @@
 """From a column's text to its numbers and its kind. The values decide."""
 
+from __future__ import annotations
+
 import re
 import warnings
 

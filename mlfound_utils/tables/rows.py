@@ -1,5 +1,7 @@
 """Rows that pass for what they are not: data for the header, and totals for data."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 

@@ -1,5 +1,7 @@
 """A delimited text file as features and a target, and results as a file for a spreadsheet."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
@@ -45,7 +47,7 @@ class Table:
         numeric: Sequence[str] = (),
         decimal: str | None = None,
         encoding: str = "utf-8",
-    ) -> "Table":
+    ) -> Table:
         """Read a file of 100 MB at most, separated by commas, semicolons, tabs or spaces.
 
         ``columns`` chooses the features, and ``numeric`` and ``categorical`` overrule a column's

@@ -6,6 +6,8 @@ hypothesis with the least training error. A bound is returned as the theorem giv
 it exceeds 1. The lessons pac-learning, vc-dimension and rademacher prove them all.
 """
 
+from __future__ import annotations
+
 from math import ceil, exp, log, log1p, sqrt
 
 import numpy as np

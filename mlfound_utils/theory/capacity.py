@@ -4,6 +4,8 @@ Each function takes a class, ``hypotheses``, and points ``X``: ``(n, d)``, or ``
 Exhaustive searches take 16 points at most.
 """
 
+from __future__ import annotations
+
 from itertools import combinations
 from typing import NamedTuple
 

@@ -4,6 +4,8 @@ Their methods take points ``X``, ``(n, d)`` or ``(n,)`` on the line, and labels 
 each 0 or 1. They return a hypothesis, which is called on points to give their labels.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 

@@ -1,5 +1,7 @@
 """What a class of binary hypotheses is, and what follows from being able to search it."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
