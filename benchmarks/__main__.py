@@ -1,83 +1,99 @@
 """Run the cases, and print the ratios as a Markdown table."""
 
-import json
 import os
+import pickle
 import subprocess
 import sys
-from contextlib import ExitStack
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import numpy as np
+from scipy.stats import gmean
+from threadpoolctl import threadpool_limits
 
-from benchmarks.cases import CASES, Arguments, Case
+from benchmarks.cases import CASES, Call, Case
+from benchmarks.data import Arguments
+from benchmarks.worker import find, timed
 from mlfound_utils.runner.execution import ONE_THREAD
 
-HEADER = "| Case | Work | Time ratio | Target | Seconds | Memory ratio | Megabytes |"
+HEADER = "| Case | Data | Time ratio | Milliseconds | Prediction ratio | Megabytes |"
 
 
 class Contender(subprocess.Popen[str]):
-    def __init__(
-        self, python: str, module: str, task: str, variant: Arguments, folder: str
-    ) -> None:
-        command = [python, "-m", "benchmarks.worker", module, task, json.dumps(variant), folder]
-        settings = (
-            os.environ | ONE_THREAD | {"PYTHONWARNINGS": "ignore", "TF_CPP_MIN_LOG_LEVEL": "3"}
-        )
+    def __init__(self, python: str, call: Call, data: Arguments, folder: str) -> None:
+        Path(folder, "arguments.pickle").write_bytes(pickle.dumps(call.options | data))
+        quiet = {"PYTHONWARNINGS": "ignore", "TF_CPP_MIN_LOG_LEVEL": "3"}
         super().__init__(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=settings
+            [python, "-m", "benchmarks.worker", call.function, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | ONE_THREAD | quiet,
         )
-        self.label = " ".join([module, *map(str, variant.values())])
-        self.megabytes = self._reply()
+        (self.megabytes,) = self._reply()
         self.answer = np.load(Path(folder, "answer.npy"))
 
-    def seconds(self) -> float:
+    def seconds(self) -> list[float]:
         print(file=self.stdin, flush=True)
         return self._reply()
 
-    def _reply(self) -> float:
+    def _reply(self) -> list[float]:
         if not (line := self.stdout.readline()):
-            raise click.ClickException(f"{self.label} failed in {self.args[0]}; see above.")
-        return float(line)
+            raise click.ClickException(f"{self.args[3]} failed in {self.args[0]}; see above.")
+        return list(map(float, line.split()))
 
 
-def measure(case: Case, work: int, peer_python: str, rounds: int) -> str:
-    with TemporaryDirectory() as folder, ExitStack() as stack:
-        np.savez(Path(folder, "arguments.npz"), **case.arguments(work, np.random.default_rng(0)))
-        ours, peers = (
-            stack.enter_context(Contender(sys.executable, "ours", case.task, {}, folder)),
-            [],
-        )
-        for variant in case.variants:
-            peer = stack.enter_context(
-                Contender(peer_python, case.peer, case.task, variant, folder)
-            )
-            error = np.abs(ours.answer - peer.answer).max() / np.abs(peer.answer).max()
-            if error <= case.tolerance:
-                peers.append(peer)
-            else:
-                click.echo(f"{case.name}: {peer.label} differs by {error:.1e}; left out.", err=True)
-        if not peers:
-            raise click.ClickException(f"No peer agrees with our answer to {case.name}.")
-        seconds = np.array([[each.seconds() for each in (ours, *peers)] for _ in range(rounds)])
-    medians = np.median(seconds, axis=0)
-    fastest = int(medians[1:].argmin())
-    ratio, theirs = np.median(seconds[:, 0] / seconds[:, 1 + fastest]), peers[fastest].megabytes
-    target = (
-        f"{case.target}{', missed' * int(ratio > case.target)}" if case.target and work == 1 else ""
-    )
-    # Below a few megabytes, the allocator's habits outweigh the method's.
-    memory = f"{ours.megabytes / theirs:.2f}" if max(ours.megabytes, theirs) > 5 else ""
-    return (
-        f"| {case.name} | {work}× | {ratio:.2f} | {target} | {medians[0]:.3f} / "
-        f"{medians[1 + fastest]:.3f} | {memory} | {ours.megabytes:.0f} / {theirs:.0f} |"
-    )
+def difference(ours: Any, theirs: Any) -> float:
+    return np.abs(ours - theirs).max() / np.abs(theirs).max()
+
+
+def fastest_peer(case: Case, data: Arguments, answer: Any) -> Call:
+    """Of the peer's ways, each with the least effort that gives our answer, the fastest."""
+    if len(case.ways) == len(case.ways[0]) == 1:
+        return case.ways[0][0]
+    best, least = case.ways[0][-1], np.inf
+    for way in case.ways:
+        for call in way:
+            with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+                turns = [timed(find(call.function), call.options | data) for _ in range(2)]
+            seconds = min(turn[1] for turn in turns)
+            if seconds > 2 * least:
+                break
+            if difference(answer, turns[0][0]) <= case.tolerance:
+                best, least = (call, seconds) if seconds < least else (best, least)
+                break
+    return best
+
+
+def measure(case: Case, work: int, peer_python: str, rounds: int) -> tuple[float, str]:
+    """The ratio of times, and the table's row."""
+    data = case.data(work ** (1 / case.growth), np.random.default_rng(0))
+    with (
+        TemporaryDirectory() as folder,
+        Contender(sys.executable, case.ours, data, folder) as ours,
+        Contender(peer_python, fastest_peer(case, data, ours.answer), data, folder) as peer,
+    ):
+        if not (error := difference(ours.answer, peer.answer)) <= case.tolerance:
+            raise click.ClickException(f"{case.name}, {case.shape}: answers differ by {error:.1e}.")
+        seconds = np.array([[ours.seconds(), peer.seconds()] for _ in range(rounds)])
+    ratio, predicting = np.median(seconds[:, 0] / seconds[:, 1], axis=0)
+    cells = [
+        case.name,
+        case.shape if work == 1 else f"{case.shape}; {work} × the work",
+        f"{ratio:.2f}",
+        "{:,.0f} / {:,.0f}".format(*1000 * np.median(seconds[:, :, 0], axis=0)),
+        "" if np.isnan(predicting) else f"{predicting:.2f}",
+        f"{ours.megabytes:.0f} / {peer.megabytes:.0f}",
+    ]
+    return ratio, f"| {' | '.join(cells)} |"
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice([case.name for case in CASES]))
-@click.option("--work", type=click.IntRange(1, 10), multiple=True, default=(1, 10))
+@click.argument("names", nargs=-1, type=click.Choice(list({case.name: 0 for case in CASES})))
+@click.option("--work", type=click.IntRange(1, 10), multiple=True, default=(1,), help="More rows.")
 @click.option("--rounds", type=click.IntRange(min=1), help="By default 9, and 3 for more work.")
 @click.option("--tangents-python", type=click.Path(exists=True), help="Has neural-tangents.")
 def main(
@@ -86,16 +102,27 @@ def main(
     """Time the named cases (by default all) beside their peers, once the answers agree."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks read peak memory from /proc, so need Linux.")
-    click.echo(f"{HEADER}\n{'|---' * 7}|")
+    click.echo(f"{HEADER}\n{'|---' * 6}|")
+    fits = []
     for case in (case for case in CASES if not names or case.name in names):
-        python = tangents_python if case.peer == "tangents" else sys.executable
+        needs_tangents = case.ways[0][0].function.startswith("tangents.")
+        python = tangents_python if needs_tangents else sys.executable
         if python is None:
             click.echo(
                 f"{case.name}: skipped; name a Python with neural-tangents in NT_PYTHON.", err=True
             )
             continue
         for times in work:
-            click.echo(measure(case, times, python, rounds or (9 if times == 1 else 3)))
+            ratio, row = measure(case, times, python, rounds or (9 if times == 1 else 3))
+            click.echo(row)
+            if case.is_batch_fit:
+                fits.append((ratio, f"{case.name}, {case.shape}"))
+    if fits:
+        mean, (worst, where) = gmean([ratio for ratio, _ in fits]), max(fits)
+        click.echo(
+            f"\nOver {len(fits)} fits, online descent aside, the geometric mean is {mean:.2f} "
+            f"and the worst is {worst:.2f} ({where})."
+        )
 
 
 main()

@@ -1,85 +1,292 @@
-"""The work to be timed. A case's ``task`` names a function in ``ours`` and in the peer's module."""
+"""The grid: each estimator on tall, wide and many-class data, beside scikit-learn's same model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from sklearn import gaussian_process, kernel_ridge, linear_model, neural_network, svm
+from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.multiclass import OneVsRestClassifier
 
-from mlfound_utils.datasets import noisy_sine, split_digits
-from mlfound_utils.neural import Network
+from benchmarks import data
+from benchmarks.tasks import CovarianceWithRidge
+from mlfound_utils import kernels, linear, neural
 
-Arguments = dict[str, Any]
+
+class Call(NamedTuple):
+    """A function of this folder by name, and its arguments besides the data."""
+
+    function: str
+    options: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    task: str
-    #: The task's arguments, for so many times the usual work.
-    arguments: Callable[[int, np.random.Generator], Arguments]
+    shape: str
+    data: Callable[[float, np.random.Generator], data.Arguments]
+    ours: Call
+    #: The peer's ways to do it, of which the fastest counts. A way lists calls from the least
+    #: effort to the most, and the first that agrees stands for it.
+    ways: list[list[Call]]
     #: The most that the answers may differ by, relative to the largest of them.
     tolerance: float
-    #: The most that the ratio of times should be at the usual size.
-    target: float | None = None
-    peer: str = "scikit_learn"
-    #: The peer's ways of doing the task, of which the fastest counts.
-    variants: tuple[Arguments, ...] = ({},)
+    #: The time grows about as this power of the rows.
+    growth: int = 1
+
+    @property
+    def is_batch_fit(self) -> bool:
+        return self.ours.function == "tasks.fit" and self.name != "softmax-sgd"
 
 
-def digits(work: int, rng: np.random.Generator) -> Arguments:
-    X, X_test, y, y_test = split_digits()
-    copies = [X, *(X + 0.02 * rng.normal(size=X.shape) for _ in range(work - 1))]
-    return {"X": np.vstack(copies), "y": np.tile(y, work), "X_test": X_test, "y_test": y_test}
+Shape = tuple[str, Any]
 
 
-def correlated(work: int, rng: np.random.Generator) -> Arguments:
-    correlation = 0.9 ** np.abs(np.subtract.outer(np.arange(50), np.arange(50)))
-    X = rng.normal(size=(100_000 * work, 50)) @ np.linalg.cholesky(correlation).T
-    return {"X": X, "y": rng.random(len(X)) < expit(X @ rng.normal(size=50) / np.sqrt(50))}
+def fit(
+    name: str,
+    shape: Shape,
+    ours: Any,
+    *peers: Any,
+    method: str = "predict",
+    tolerance: float = 1e-6,
+    growth: int = 1,
+) -> Case:
+    def call(model: Any) -> Call:
+        return Call("tasks.fit", {"model": model, "method": method})
+
+    ways = [list(map(call, peer if isinstance(peer, list) else [peer])) for peer in peers]
+    return Case(name, *shape, call(ours), ways, tolerance, growth)
 
 
-def ensemble(work: int, rng: np.random.Generator) -> Arguments:
-    x, t = noisy_sine((100 * work, 25), random_state=rng)
-    design = np.exp(-0.5 * ((x[..., None] - np.linspace(0, 1, 25)) / 0.1) ** 2)
-    return {"design": design, "t": t, "penalties": np.exp(np.linspace(-5, 3, 50))}
+def ever_closer(model: Any) -> list[Any]:
+    return [clone(model).set_params(tol=10.0**-digits) for digits in range(2, 13)]
 
 
-def points(work: int, rng: np.random.Generator) -> Arguments:
-    return {"X": rng.normal(size=(round(4000 * work**0.5), 64))}
+def numbers(make: Any, n: int, d: int, outputs: int = 1) -> Shape:
+    label = f"{n:,} × {d:,}" + (f", {outputs} outputs" if outputs > 1 else "")
+    return label, partial(make, n, d, outputs=outputs)
 
 
-def points_and_network(work: int, rng: np.random.Generator) -> Arguments:
-    parameters = Network([64, 512, 512, 1], parametrization="ntk", random_state=rng).parameters
-    return {"X": rng.normal(size=(round(500 * work**0.5), 64)), "parameters": parameters}
+def classes(make: Any, n: int, d: int) -> Shape:
+    label, targets = numbers(make, n, d)
+    return label, partial(data.two_classes, targets)
 
 
-def surface(length_scale: Any, work: int, rng: np.random.Generator) -> Arguments:
-    X = rng.normal(size=(round(2000 * work ** (1 / 3)), 8))
-    t = np.sin(X).sum(axis=1) + 0.3 * rng.normal(size=len(X))
-    return {"X": X, "t": t, "length_scale": length_scale}
+def noted(shape: Shape, note: str) -> Shape:
+    return f"{shape[0]}, {note}", shape[1]
 
 
-def overlapping(C: float, work: int, rng: np.random.Generator) -> Arguments:
-    X = rng.normal(size=(round(2000 * work**0.5), 8))
-    return {"X": X, "y": np.sin(X).sum(axis=1) + rng.normal(size=len(X)) > 0, "C": C}
+DIGITS = "digits", data.digits
+TALL, WIDE = numbers(data.linear, 50_000, 50), numbers(data.linear, 100, 4000)
+MANY_OUTPUTS = numbers(data.linear, 2000, 200, outputs=50)
+TALL_CLASSES, WIDE_CLASSES = classes(data.linear, 50_000, 50), classes(data.linear, 80, 1500)
 
 
-# L-BFGS takes several times as long as these, and stops short of the required accuracy.
-SOLVERS = tuple({"solver": name} for name in ("newton-cholesky", "newton-cg"))
-# Stochastic methods agree if their test accuracies do; the others, in their results.
+def regressions() -> list[Case]:
+    cases = []
+    for shape in (TALL, WIDE, MANY_OUTPUTS):
+        cases += [
+            fit("least-squares", shape, linear.LeastSquares(), linear_model.LinearRegression())
+        ]
+    for shape in (TALL, WIDE, MANY_OUTPUTS):
+        cases += [fit("ridge", shape, linear.LeastSquares(penalty=1.0), linear_model.Ridge(1.0))]
+    for shape in (TALL, WIDE):
+        cases += [lasso(shape)]
+    for shape in (TALL, numbers(data.linear, 100, 2000)):
+        # With an intercept, scikit-learn counts one more degree of freedom than we do.
+        flat = dict.fromkeys(["alpha_1", "alpha_2", "lambda_1", "lambda_2"], 0.0)
+        peer = linear_model.BayesianRidge(max_iter=10**5, fit_intercept=False, **flat)
+        ours = linear.BayesianLinearRegression(fit_intercept=False)
+        cases += [fit("evidence", shape, ours, ever_closer(peer), tolerance=1e-5)]
+    return cases
+
+
+def lasso(shape: Shape) -> Case:
+    def unit_rows(work: float, rng: np.random.Generator) -> data.Arguments:
+        # Our penalty acts on a sum and scikit-learn's on a mean, so the rows must stay as many.
+        return shape[1](1, rng)
+
+    n_rows = len(unit_rows(1, np.random.default_rng(0))["X"])
+    descent = linear_model.Lasso(0.01, max_iter=10**6)
+    ways = [ever_closer(descent), linear_model.LassoLars(0.01, max_iter=10**4, fit_path=False)]
+    if shape is TALL:
+        ways += [ever_closer(clone(descent).set_params(precompute=True))]
+    return fit("lasso", (shape[0], unit_rows), linear.Lasso(penalty=0.01 * n_rows), *ways)
+
+
+def perceptrons() -> list[Case]:
+    """The same updates in the same order, for too few epochs to let ours stop early."""
+    ours = linear.Perceptron(epochs=5, shuffle=False, fit_intercept=False)
+    peer = linear_model.Perceptron(max_iter=5, tol=None, shuffle=False, fit_intercept=False)
+    each = partial(fit, "perceptron", method="score", tolerance=0.05)
+    return [
+        each(("50,000 × 50, separable", partial(data.separable, 50_000, 50)), ours, peer),
+        each(noted(TALL_CLASSES, "overlapping"), ours, peer),
+        each(WIDE_CLASSES, ours, peer),
+        each(noted(DIGITS, "one against the rest"), OneVsRestClassifier(ours), peer),
+    ]
+
+
+def classifiers() -> list[Case]:
+    each = partial(fit, method="predict_proba")
+    solvers = [
+        linear_model.LogisticRegression(solver=solver, max_iter=10**4)
+        for solver in ("lbfgs", "newton-cg", "newton-cholesky")
+    ]
+    shared = [LinearDiscriminantAnalysis(solver) for solver in ("svd", "lsqr", "eigen")]
+    ridged = {"solver": "lsqr", "covariance_estimator": CovarianceWithRidge()}
+    separate = QuadraticDiscriminantAnalysis(
+        solver="eigen", covariance_estimator=CovarianceWithRidge()
+    )
+    gaussian, bayesian = linear.GaussianClassifier, linear.BayesianLogisticRegression
+    through_zero = [clone(model).set_params(fit_intercept=False) for model in solvers]
+    online = linear_model.SGDClassifier(
+        "log_loss", penalty=None, learning_rate="constant", eta0=0.01, max_iter=5, tol=None
+    ).set_params(random_state=0)
+    descent = linear.LogisticRegression(penalty=0, solver="sgd", learning_rate=0.01, epochs=5)
+    return [
+        each("gaussian", TALL_CLASSES, gaussian(), *shared),
+        each("gaussian", WIDE_CLASSES, gaussian(ridge=1), LinearDiscriminantAnalysis(**ridged)),
+        each("gaussian", DIGITS, gaussian(ridge=1), LinearDiscriminantAnalysis(**ridged)),
+        each(
+            "gaussian",
+            noted(DIGITS, "a covariance each"),
+            gaussian(shared_covariance=False, ridge=1),
+            separate,
+        ),
+        *(
+            each("logistic", shape, linear.LogisticRegression(), *map(ever_closer, solvers))
+            for shape in (TALL_CLASSES, WIDE_CLASSES, classes(data.linear, 3000, 1000), DIGITS)
+        ),
+        # The peer finds the mode alone, and no covariance.
+        *(
+            fit(
+                "bayesian-logistic",
+                shape,
+                bayesian(fit_intercept=False),
+                *map(ever_closer, through_zero),
+                method="coef_",
+            )
+            for shape in (TALL_CLASSES, WIDE_CLASSES)
+        ),
+        fit(
+            "softmax-sgd",
+            noted(classes(data.linear, 5000, 50), "online"),
+            descent.set_params(random_state=0),
+            online,
+            method="score",
+            tolerance=0.05,
+        ),
+    ]
+
+
+def networks() -> list[Case]:
+    """Random starts and batches differ, so the scores on new rows must agree."""
+    each = partial(fit, method="score", tolerance=0.05)
+    tall, wide = (data.curved, 5000, 8), (data.curved, 300, 1000)
+    cases = []
+    for kind, shape, epochs in [
+        ("MLPRegressor", numbers(*tall), 20),
+        ("MLPRegressor", numbers(*wide), 20),
+        ("MLPRegressor", numbers(data.curved, 2000, 50, outputs=50), 40),
+        ("MLPClassifier", noted(classes(*tall), "two classes"), 20),
+        ("MLPClassifier", DIGITS, 100),
+    ]:
+        ours = getattr(neural, kind)(epochs=epochs, progress=False, random_state=0)
+        peer = getattr(neural_network, kind)(
+            alpha=0, batch_size=32, max_iter=epochs, n_iter_no_change=epochs, random_state=0
+        )
+        cases += [each("mlp", shape, ours, peer)]
+    # The peer finds the mode alone, and its penalty α/β leaves the biases out.
+    ours = neural.BayesianMLPRegressor(
+        prior_precision=10, noise_precision=10, standardize=False, progress=False, random_state=0
+    )
+    peer = neural_network.MLPRegressor(
+        hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs", alpha=1, random_state=0
+    ).set_params(max_iter=10**4, max_fun=10**5, tol=1e-6)
+    for shape in (numbers(data.curved, 2000, 8), numbers(data.curved, 100, 200)):
+        cases += [each("bayesian-mlp", shape, ours, peer)]
+    return cases
+
+
+def kernel_methods() -> list[Case]:
+    def rbf(shape: Shape) -> tuple[kernels.RBF, float]:
+        """A kernel that suits the data, and the same as scikit-learn's γ."""
+        variance = shape[1](1, np.random.default_rng(0))["X"].var(axis=0).sum()
+        return kernels.RBF(float(np.sqrt(variance / 2))), 1 / variance
+
+    def machine(name: str, shape: Shape, C: float) -> Case:
+        kernel, gamma = rbf(shape)
+        peer = svm.SVC(C=C, gamma=gamma, cache_size=2000)
+        # Both stop at the same tolerance of 0.001, by the same rule.
+        options = {"method": "decision_function", "tolerance": 2e-3, "growth": 2}
+        return fit(name, noted(shape, f"C = {C:g}"), kernels.SVM(kernel, C=C), peer, **options)
+
+    def process(name: str, shape: Shape, lengths: Any, *, optimize: bool = True) -> Case:
+        theirs = gaussian_process.kernels
+        peer = gaussian_process.GaussianProcessRegressor(
+            1.0 * theirs.RBF(lengths) + theirs.WhiteKernel(0.1),
+            optimizer="fmin_l_bfgs_b" if optimize else None,
+            normalize_y=True,
+        )
+        ours = kernels.GaussianProcessRegressor(
+            1.0 * kernels.RBF(lengths), noise_variance=0.1, optimize=optimize
+        )
+        return fit(name, shape, ours, peer, tolerance=1e-3, growth=3)
+
+    tall, wide = (data.curved, 3000, 8), (data.curved, 300, 3000)
+    cases = []
+    for shape in (numbers(*tall), numbers(*wide), numbers(data.curved, 1500, 50, outputs=50)):
+        kernel, gamma = rbf(shape)
+        peer = kernel_ridge.KernelRidge(kernel="rbf", gamma=gamma)
+        cases += [fit("kernel-ridge", shape, kernels.KernelRidge(kernel), peer, growth=3)]
+    return [
+        *cases,
+        machine("svm", classes(*tall), 1),
+        machine("svm", classes(*wide), 1),
+        machine("svm", DIGITS, 1),
+        machine("svm-large-c", classes(*tall), 30),
+        machine("svm-large-c", classes(*tall), 1000),
+        process("gp", noted(numbers(*tall), "untuned"), 2.0, optimize=False),
+        process("gp", numbers(data.curved, 600, 8), 2.0),
+        process("gp", numbers(data.curved, 200, 1000), 20.0),
+        process("gp-per-feature", numbers(data.curved, 600, 8), np.full(8, 2.0)),
+    ]
+
+
+def functions() -> list[Case]:
+    def case(name: str, shape: Shape, ours: Call, peer: str, *how: Any) -> Case:
+        return Case(name, *shape, ours, [[Call(peer, {})]], *how)
+
+    network = neural.Network([64, 512, 512, 1], parametrization="ntk")
+    return [
+        case(
+            "ridge-sweep",
+            ("100 sets × 50 penalties", data.ensemble),
+            Call("tasks.ridge_path", {}),
+            "tasks.ridge_for_each",
+            1e-9,
+        ),
+        case("ntk", ("4,000 × 64", data.points), Call("tasks.ntk", {}), "tangents.ntk", 1e-7, 2),
+        case(
+            "empirical-ntk",
+            ("500 × 64", data.points_and_network),
+            Call("tasks.empirical", {"network": network}),
+            "tangents.empirical",
+            1e-9,
+            2,
+        ),
+    ]
+
+
 CASES = [
-    Case("perceptron", "perceptron", digits, 0.05, 0.6),
-    Case("logistic", "logistic", correlated, 1e-6, 0.6, variants=SOLVERS),
-    Case("softmax-sgd", "online_logistic", digits, 0.05),
-    Case("ridge-sweep", "ridge_sweep", ensemble, 1e-9, 0.15),
-    Case("mlp", "mlp", digits, 0.02, 0.5),
-    Case("svm", "svm", partial(overlapping, 1.0), 1e-5, 1.5),
-    Case("svm-large-c", "svm", partial(overlapping, 1000.0), 1e-5),
-    Case("gp", "gp_evidence", partial(surface, 2.0), 1e-8, 0.35),
-    Case("gp-per-feature", "gp_evidence", partial(surface, np.linspace(1, 3, 8)), 1e-8, 0.2),
-    Case("ntk", "ntk", points, 1e-7, 0.25, "tangents"),
-    Case("empirical-ntk", "empirical", points_and_network, 1e-9, 0.1, "tangents"),
+    *regressions(),
+    *perceptrons(),
+    *classifiers(),
+    *networks(),
+    *kernel_methods(),
+    *functions(),
 ]
