@@ -111,7 +111,7 @@ def lasso(shape: Shape) -> Case:
 
     n_rows = len(unit_rows(1, np.random.default_rng(0))["X"])
     descent = linear_model.Lasso(0.01, max_iter=10**6)
-    ways = [ever_closer(descent), linear_model.LassoLars(0.01, max_iter=10**4, fit_path=False)]
+    ways = [ever_closer(descent), linear_model.LassoLars(0.01, max_iter=10**4)]
     if shape is TALL:
         ways += [ever_closer(clone(descent).set_params(precompute=True))]
     return fit("lasso", (shape[0], unit_rows), linear.Lasso(penalty=0.01 * n_rows), *ways)

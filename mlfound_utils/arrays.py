@@ -34,14 +34,20 @@ def centre(values: FloatArray, *, overwrite: bool = False) -> tuple[FloatArray, 
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
+    """Slices of ``size`` rows that cover them all. Every pass in blocks is cut here."""
+    return [slice(start, start + size) for start in range(0, max(n_rows, 1), size)]
+
+
+def block_size(width: int) -> int:
+    """The rows that fit in a working array, with ``width`` numbers for each."""
+    return max(1, BLOCK_ENTRIES // width)
 
 
 def in_blocks(
     function: Callable[[FloatArray], FloatArray], X: FloatArray, width: int
 ) -> FloatArray:
     """``function(X)`` in bounded memory, for one that works with ``width`` numbers for each row."""
-    first, *others = blocks(len(X), max(1, BLOCK_ENTRIES // max(width, X.shape[1])))
+    first, *others = blocks(len(X), block_size(max(width, X.shape[1])))
     part = function(X[first])
     result = np.empty((len(X), *part.shape[1:]))
     result[first] = part
@@ -58,6 +64,14 @@ def with_ones(X: FloatArray) -> FloatArray:
 def qr_triangle(matrix: FloatArray) -> FloatArray:
     """The triangle R of a QR factorisation, so that RᵀR = matrixᵀ·matrix with nothing squared."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def column_lengths(matrix: FloatArray) -> FloatArray:
+    """The length of each column, even one whose squares would underflow."""
+    lengths = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    extreme = (lengths < 1e-140) | (lengths > 1e140)
+    lengths[extreme] = np.hypot.reduce(matrix[:, extreme], axis=0)
+    return lengths
 
 
 def nonzero(scale: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mlfound_utils.arrays import FloatArray, IndexArray, Seed
+from mlfound_utils.arrays import FloatArray, IndexArray, Seed, blocks
 from mlfound_utils.validation import check_count, check_fraction, check_positive
 
 __all__ = ["Adam", "DivergenceError", "GradientDescent", "Momentum", "descend"]
@@ -18,30 +18,27 @@ Rows = IndexArray | slice
 
 
 class DivergenceError(ValueError):
-    """Training blew up."""
-
-
-def diverged(epoch: int, learning_rate: float) -> DivergenceError:
-    return DivergenceError(
-        f"Training diverged in epoch {epoch}. Lower learning_rate (now {learning_rate:g}), "
-        "or standardise the inputs and targets."
-    )
+    """Training blew up: a weight passed its limit or stopped being finite."""
 
 
 class GradientDescent:
-    """w ← w − ηg."""
+    """w ← w − ηg, for the gradient g and the ``learning_rate`` η."""
 
     def __init__(self, learning_rate: float) -> None:
         check_positive("learning_rate", learning_rate)
         self.learning_rate = learning_rate
 
     def step(self, parameters: FloatArray, gradient: FloatArray) -> None:
-        """Update ``parameters`` in place."""
+        """Update the array ``parameters`` in place, from a ``gradient`` of the same shape."""
         parameters -= self.learning_rate * gradient
 
 
 class Momentum(GradientDescent):
-    """The heavy ball: v ← μv + g, then w ← w − ηv. One instance serves one run."""
+    """The heavy ball: v ← μv + g, then w ← w − ηv, from v = 0.
+
+    η is the ``learning_rate`` and μ the ``momentum``, in [0, 1). An instance remembers v, so make
+    a new one for each run.
+    """
 
     def __init__(self, learning_rate: float, momentum: float = 0.9) -> None:
         super().__init__(learning_rate)
@@ -55,31 +52,26 @@ class Momentum(GradientDescent):
 
 
 class Adam(GradientDescent):
-    """Adam (Kingma and Ba, 2015), with β₁ = 0.9, β₂ = 0.999, ε = 1e-8. One instance, one run."""
+    """Adam (Kingma and Ba, 2015): w ← w − η m / (√v + 10⁻⁸), with η the ``learning_rate``.
+
+    m and v are averages of the past gradients and of their squares, whose weights decay by 0.9 and
+    0.999 at each step. An instance remembers them, so make a new one for each run.
+    """
 
     def __init__(self, learning_rate: float = 1e-3) -> None:
         super().__init__(learning_rate)
         self._steps = 0
+        self._m: FloatArray | float = 0.0
+        self._v: FloatArray | float = 0.0
 
     def step(self, parameters: FloatArray, gradient: FloatArray) -> None:
-        if self._steps == 0:
-            self._sum, self._sum_of_squares = np.zeros((2, *parameters.shape))
         self._steps += 1
-        self._sum *= 0.9
-        self._sum += gradient
-        self._sum_of_squares *= 0.999
-        self._sum_of_squares += gradient * gradient
-        if self._steps % 1000 == 0:
-            # Under a zero gradient the sum decays into subnormal numbers, which are very slow.
-            self._sum[np.abs(self._sum) < 1e-200] = 0.0
-        # The total weight of each decaying sum turns it into the bias-corrected average.
-        weight = (1 - 0.9**self._steps) / 0.1
-        root_weight = ((1 - 0.999**self._steps) / 0.001) ** 0.5
-        update = np.sqrt(self._sum_of_squares)
-        update += 1e-8 * root_weight
-        np.divide(self._sum, update, out=update)
-        update *= self.learning_rate * root_weight / weight
-        parameters -= update
+        self._m = 0.9 * self._m + 0.1 * gradient
+        self._v = 0.999 * self._v + 0.001 * gradient**2
+        # Both averages start at zero, and dividing by their total weight removes that bias.
+        m = self._m / (1 - 0.9**self._steps)
+        v = self._v / (1 - 0.999**self._steps)
+        parameters -= self.learning_rate * m / (np.sqrt(v) + 1e-8)
 
 
 def descend(
@@ -90,12 +82,28 @@ def descend(
     n_rows: int,
     epochs: int,
     batch_size: int | None = None,
+    limit: FloatArray | float = np.inf,
     random_state: Seed = None,
 ) -> Iterator[int]:
-    """Train ``parameters`` in place, yielding the epoch's number (from 1) after each epoch.
+    """Train in place, yielding each epoch's number (from 1). Nothing runs until you iterate.
 
-    ``gradient(rows)`` is the gradient at the current parameters, averaged over those rows of the
-    data. ``batch_size=None`` is full-batch descent and 1 is online; rows are shuffled each epoch.
+    Args:
+        parameters: The array to train.
+        gradient: Given an index of rows, returns the gradient at the current ``parameters``,
+            averaged over those rows of the data.
+        optimizer: A ``GradientDescent``, ``Momentum`` or ``Adam``.
+        n_rows: The number of rows in the data.
+        epochs: The number of passes over them.
+        batch_size: The rows in each step: ``None`` for all, 1 for online descent.
+        limit: Raise ``DivergenceError`` after an epoch unless every parameter is smaller than this.
+        random_state: The seed that shuffles the rows for each epoch.
+
+    >>> import numpy as np
+    >>> from mlfound_utils.optimizers import GradientDescent, descend
+    >>> w, t = np.zeros(1), np.array([1.0, 7.0])
+    >>> slope = lambda rows: w - t[rows].mean()
+    >>> [w.item() for _ in descend(w, slope, GradientDescent(0.5), n_rows=2, epochs=3)]
+    [2.0, 3.0, 3.5]
     """
     check_count("epochs", epochs)
     if batch_size is not None:
@@ -105,8 +113,11 @@ def descend(
         with np.errstate(over="ignore", invalid="ignore"):
             for rows in _batches(n_rows, batch_size, rng):
                 optimizer.step(parameters, gradient(rows))
-        if not np.isfinite(parameters).all():
-            raise diverged(epoch, optimizer.learning_rate)
+        if not np.all(np.abs(parameters) < limit):
+            raise DivergenceError(
+                f"Training diverged in epoch {epoch}. Lower learning_rate (now "
+                f"{optimizer.learning_rate:g}), or standardise the inputs and targets."
+            )
         yield epoch
 
 
@@ -114,4 +125,4 @@ def _batches(n_rows: int, batch_size: int | None, rng: np.random.Generator) -> l
     if batch_size is None or batch_size >= n_rows:
         return [slice(None)]
     order = rng.permutation(n_rows)
-    return [order[start : start + batch_size] for start in range(0, n_rows, batch_size)]
+    return [order[rows] for rows in blocks(n_rows, batch_size)]

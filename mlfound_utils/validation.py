@@ -57,13 +57,25 @@ def check_magnitude(name: str, values: FloatArray) -> None:
         )
 
 
+def as_finite(name: str, values: ArrayLike) -> FloatArray:
+    """Finite floats, in whatever shape they have."""
+    array = np.asarray(values, dtype=np.float64)
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} contains NaN or infinity.")
+    return array
+
+
+def as_rows(name: str, values: ArrayLike) -> FloatArray:
+    """Finite inputs ``(n, d)``. A vector is n points on the line."""
+    rows = check_array(values, dtype=np.float64, ensure_2d=False, order="C", input_name=name)
+    return rows.reshape(len(rows), -1)
+
+
 def as_vector(name: str, values: ArrayLike) -> FloatArray:
     """Finite floats in one dimension. A single column counts as a vector."""
-    vector = np.atleast_1d(np.asarray(values, dtype=np.float64))
+    vector = np.atleast_1d(as_finite(name, values))
     if vector.size != len(vector) or vector.size == 0:
         raise ValueError(f"{name} must be one-dimensional and not empty; got shape {vector.shape}.")
-    if not np.isfinite(vector).all():
-        raise ValueError(f"{name} contains NaN or infinity.")
     return vector.ravel()
 
 

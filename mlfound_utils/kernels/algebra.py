@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from mlfound_utils.arrays import FloatArray, blocks
-from mlfound_utils.kernels.gram import as_rows, tiles
-from mlfound_utils.validation import check_count, check_positive, check_size
+from mlfound_utils.kernels.gram import tiles
+from mlfound_utils.validation import as_rows, check_count, check_positive, check_size
 
 Gradient: TypeAlias = dict[str, Any]
 

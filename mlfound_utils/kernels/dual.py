@@ -34,11 +34,11 @@ def expand(kernel: Kernel, X: FloatArray, centres: FloatArray, weights: FloatArr
 
 def factorise(kernel: Kernel, X: FloatArray, ridge: float) -> tuple[FloatArray, float]:
     """K + (ridge + jitter)·I with its Cholesky factor in the lower half, and the least jitter."""
-    largest = float(kernel.diagonal(X).max()) + ridge or 1.0
-    # Solving with a pivot near round-off succeeds, and returns noise.
-    least_pivot = max(len(X), 100) * EPSILON * largest
-    for jitter in [0.0, *least_pivot * 10.0 ** np.arange(2, 8)]:
+    for multiple in [0.0, *10.0 ** np.arange(2, 8)]:
         matrix = kernel(X)
+        # Solving with a pivot near round-off succeeds, and returns noise.
+        least_pivot = max(len(X), 100) * EPSILON * (matrix.diagonal().max() + ridge or 1.0)
+        jitter = multiple * least_pivot
         matrix.flat[:: len(X) + 1] += ridge + jitter
         # The transpose is the same matrix in the order that LAPACK overwrites without a copy.
         factor, failed = dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)

@@ -14,10 +14,9 @@ from mlfound_utils.arrays import EPSILON, FloatArray
 from mlfound_utils.covariances import deviations, without_round_off
 from mlfound_utils.estimator import warn
 from mlfound_utils.kernels.dual import expand
-from mlfound_utils.kernels.gram import as_rows
 from mlfound_utils.kernels.infinite_width import NNGP, NTK
 from mlfound_utils.neural import Network
-from mlfound_utils.validation import check_positive, check_size
+from mlfound_utils.validation import as_rows, check_positive, check_size
 
 
 class InfiniteNetwork:

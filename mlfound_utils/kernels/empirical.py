@@ -11,10 +11,18 @@ from mlfound_utils.validation import check_size
 
 
 def empirical_ntk(network: Network, X: ArrayLike, Y: ArrayLike | None = None) -> FloatArray:
-    """Σ_p ∂f(x)/∂θ_p ∂f(x′)/∂θ_p of (4.108): ``(n, m)`` for one output, ``(n, m, K, K)`` for K.
+    """A finite network's tangent kernel, Σ_p ∂f(x)/∂θ_p · ∂f(x′)/∂θ_p over its parameters θ.
 
     A layer's gradient is the outer product of its δ and its input z, so the layer adds
     ⟨δ, δ′⟩(⟨z, z′⟩ + 1), each term with its scale, and no Jacobian is needed.
+
+    Args:
+        network: The ``Network`` f. Give it ``parametrization="ntk"`` to compare with ``NTK``.
+        X: The inputs x, ``(n, d)``.
+        Y: The inputs x′, ``(m, d)``; by default ``X``.
+
+    Returns:
+        ``(n, m)`` for one output, and ``(n, m, K, K)`` for K.
     """
     left = network.check_inputs(X)
     right = left if Y is None else network.check_inputs(Y)
@@ -22,13 +30,9 @@ def empirical_ntk(network: Network, X: ArrayLike, Y: ArrayLike | None = None) ->
     check_size(n * n_outputs, m * n_outputs)
     ours = network.sensitivities(left)
     theirs = ours if Y is None else network.sensitivities(right)
-    kernel = np.zeros((n_outputs, n, n_outputs, m))
+    kernel = np.zeros((n_outputs, n_outputs, n, m))
     for scale, z, delta, other_z, other_delta in zip(network.weight_scales, *ours, *theirs):
-        forward = z @ other_z.T
-        forward *= scale**2
-        forward += network.bias_scale**2
-        backward = delta.reshape(n_outputs * n, -1) @ other_delta.reshape(n_outputs * m, -1).T
-        backward = backward.reshape(kernel.shape)
-        backward *= forward[:, None, :]
-        kernel += backward
-    return kernel[0, :, 0] if n_outputs == 1 else kernel.transpose(1, 3, 0, 2)
+        forward = scale**2 * (z @ other_z.T) + network.bias_scale**2
+        backward = delta[:, None] @ other_delta.mT
+        kernel += forward * backward
+    return kernel[0, 0] if n_outputs == 1 else kernel.transpose(2, 3, 0, 1)

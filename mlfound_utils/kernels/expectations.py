@@ -22,11 +22,9 @@ MAX_TAIL = 1e-4
 
 def relu_moments(rho: FloatArray, sd_u: FloatArray, sd_v: FloatArray) -> Moments:
     """The arc-cosine kernels of Cho and Saul (2009)."""
-    wedge, value = np.arccos(-rho), np.sqrt(1 - rho * rho)
-    value += rho * wedge
-    value *= sd_u / (2 * np.pi) * sd_v
-    wedge *= 1 / (2 * np.pi)
-    return value, wedge
+    angle, sine = np.arccos(rho), np.sqrt(1 - rho**2)
+    both_positive = (np.pi - angle) / (2 * np.pi)
+    return sd_u * sd_v * (sine / (2 * np.pi) + rho * both_positive), both_positive
 
 
 def erf_moments(rho: FloatArray, sd_u: FloatArray, sd_v: FloatArray) -> Moments:
@@ -46,8 +44,7 @@ def series_moments(
         total = np.zeros_like(rho)
         left, right = (_hermite_coefficients(function, sd, terms) for sd in (sd_u, sd_v))
         for a, b in zip(left[::-1], right[::-1]):
-            total *= rho
-            total += a * b
+            total = total * rho + a * b
         return total
 
     return series(activation.function), series(activation.derivative)

@@ -16,9 +16,9 @@ from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.kernels.algebra import Constant, Kernel
 from mlfound_utils.kernels.dual import expand, factorise, kernel_for, report_jitter
 from mlfound_utils.kernels.evidence import log_evidence
-from mlfound_utils.kernels.gram import as_rows
 from mlfound_utils.kernels.tuning import maximise_evidence
 from mlfound_utils.validation import (
+    as_rows,
     check_count,
     check_magnitude,
     check_positive,

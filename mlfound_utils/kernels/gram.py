@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from mlfound_utils.arrays import EPSILON, FloatArray, blocks
+from mlfound_utils.arrays import EPSILON, blocks
 from mlfound_utils.covariances import is_covariance
 
 #: A tile of this side, and the few arrays that it takes to make, stay in the processor's cache.
@@ -23,12 +23,6 @@ def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, sl
     for rows in blocks(n_rows, TILE):
         for columns in blocks(rows.stop if n_columns is None else n_columns, TILE):
             yield rows, columns
-
-
-def as_rows(name: str, values: ArrayLike) -> FloatArray:
-    """Finite inputs ``(n, d)``. A vector is n points on the line."""
-    rows = check_array(values, dtype=np.float64, ensure_2d=False, order="C", input_name=name)
-    return rows.reshape(len(rows), -1)
 
 
 def is_positive_semidefinite(matrix: ArrayLike) -> bool:

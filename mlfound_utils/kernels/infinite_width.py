@@ -15,6 +15,11 @@ from mlfound_utils.neural.activations import Activation, as_activation
 from mlfound_utils.validation import check_count, check_positive
 
 
+def _correlation(covariance: FloatArray, sd_x: FloatArray, sd_y: FloatArray) -> FloatArray:
+    # The ReLU's angle turns a round-off of ε at ρ = ±1 into √ε, so round outwards and clip.
+    return np.clip(covariance / (nonzero(sd_x) * (1 - 8 * EPSILON) * nonzero(sd_y)), -1, 1)
+
+
 class _WideNetworkKernel(Kernel):
     def __init__(
         self,
@@ -35,23 +40,21 @@ class _WideNetworkKernel(Kernel):
         super().__setstate__({"weight_scale": 1.0} | state)  # format 1 has no weight_scale
 
     def _recursion(self, X: FloatArray, Y: FloatArray) -> Moments:
-        """Σ of (4.89) and Θ of (4.106), layer by layer."""
+        """The covariance Σ and the tangent kernel Θ, layer by layer."""
         check_count("hidden_layers", self.hidden_layers, minimum=0)
         check_positive("weight_scale", self.weight_scale)
         check_positive("bias_scale", self.bias_scale, or_zero=True)
         moments, gain, bias = self._moments(), self.weight_scale**2, self.bias_scale**2
-        sigma = gain * X / X.shape[1] @ Y.T + bias
-        theta = sigma.copy()
-        sd = np.sqrt(gain * np.r_[np.vecdot(X, X), np.vecdot(Y, Y)] / X.shape[1] + bias)
+        sigma = theta = gain * X / X.shape[1] @ Y.T + bias
+        # The standard deviation √Σ(x, x) at each input: a column for X, and a row for Y.
+        sd_x = np.sqrt(gain * np.mean(X**2, axis=1, keepdims=True) + bias)
+        sd_y = np.sqrt(gain * np.mean(Y**2, axis=1) + bias)
         for _ in range(self.hidden_layers):
-            # The ReLU's angle turns a round-off of ε at ρ = ±1 into √ε, so round outwards and clip.
-            inverse = (1 + 8 * EPSILON) / nonzero(sd)
-            rho = np.outer(inverse[: len(X)], inverse[len(X) :])
-            rho *= sigma
-            sigma, slopes = moments(rho.clip(-1, 1, out=rho), sd[: len(X), None], sd[len(X) :])
-            sigma = gain * sigma + bias
+            products, slopes = moments(_correlation(sigma, sd_x, sd_y), sd_x, sd_y)
+            sigma = gain * products + bias
             theta = gain * slopes * theta + sigma
-            sd = np.sqrt(gain * moments(np.ones_like(sd), sd, sd)[0] + bias)
+            sd_x = np.sqrt(gain * moments(np.ones_like(sd_x), sd_x, sd_x)[0] + bias)
+            sd_y = np.sqrt(gain * moments(np.ones_like(sd_y), sd_y, sd_y)[0] + bias)
         return sigma, theta
 
     def _moments(self) -> Callable[[FloatArray, FloatArray, FloatArray], Moments]:

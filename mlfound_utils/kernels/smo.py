@@ -1,18 +1,18 @@
 """The dual problem of a two-class SVM, by sequential minimal optimisation.
 
-In the signed variables β = yα it reads: maximise yᵀβ − ½βᵀKβ, with Σβ = 0 and 0 ≤ yβ ≤ C. Each
-step raises one β and lowers another, chosen as by Fan, Chen and Lin (2005).
+In the signed variables β = yα it reads: maximise yᵀβ − ½βᵀKβ, with Σβ = 0 and 0 ≤ yβ ≤ C. The
+slope in β is the residual y − Kβ. Each step raises one β and lowers another by as much.
 """
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from mlfound_utils.active_set import settle
 from mlfound_utils.arrays import EPSILON, FloatArray
-from mlfound_utils.kernels.algebra import Kernel
 
 
 class DualSolution(NamedTuple):
@@ -24,40 +24,41 @@ class DualSolution(NamedTuple):
 
 
 def solve_dual(
-    kernel: Kernel, X: FloatArray, y: FloatArray, C: float, tolerance: float, max_steps: int
+    row: Callable[[int], FloatArray], y: FloatArray, C: float, tolerance: float, max_steps: int
 ) -> DualSolution:
-    """Solve for labels ±1, until no pair breaks the KKT conditions by more than ``tolerance``."""
-    # Only the rows of points that ever move are computed, and those are mostly support vectors.
-    row = cache(lambda n: kernel.gram(X[n : n + 1], X)[0])
-    diagonal = kernel.diagonal(X)
-    flat = 1e-14 * (np.abs(diagonal).max() or 1.0)
+    """Solve for labels ±1, until no pair breaks the KKT conditions by more than ``tolerance``.
+
+    ``row(n)`` is a row of K. Only those of points that move are asked for.
+    """
     lowest, highest = np.where(y > 0, 0.0, -C), np.where(y > 0, C, 0.0)
-    beta, slope = np.zeros(len(y)), y.copy()
-    # Adding an infinity takes a variable that is at its bound out of the running.
-    no_rise, no_fall = np.where(y > 0, 0.0, -np.inf), np.where(y > 0, np.inf, 0.0)
+    beta, residual, next_settling = np.zeros(len(y)), y.copy(), 0
     for steps in range(max_steps + 1):
-        i = int((slope + no_rise).argmax())
-        gaps = slope[i] - (slope + no_fall)
-        violation = gaps.max()
-        if not violation > tolerance or steps == max_steps:
+        if steps == next_settling:
+            free = np.flatnonzero((lowest < beta) & (beta < highest))
+            if len(free) > 2:
+                K, before = np.array([row(n) for n in free]), beta[free]
+                bounds = lowest[free], highest[free]
+                beta[free] = settle(before, residual[free], K[:, free], *bounds, keep_sum=True)
+                residual -= (beta[free] - before) @ K
+            # Spend about as long on steps as a solve takes.
+            next_settling += max(30, len(free) // 2)
+        i = np.where(beta < highest, residual, -np.inf).argmax()
+        j = np.where(beta > lowest, residual, np.inf).argmin()
+        gap = residual[i] - residual[j]
+        if not gap > tolerance or steps == max_steps:
             break
-        # Moving along a pair gains gap² / 2·curvature, so take the partner with the most.
-        curvatures = np.maximum(diagonal[i] + diagonal - 2 * row(i), flat)
-        j = int((gaps * np.abs(gaps) / curvatures).argmax())
+        # Along the pair the objective is a parabola: go to its top, or as far as the bounds allow.
+        direction = row(i) - row(j)
+        curvature = direction[i] - direction[j]
         rise, fall = highest[i] - beta[i], beta[j] - lowest[j]
-        step = min(gaps[j] / curvatures[j], rise, fall)
+        step = min(gap / curvature if curvature > 0 else np.inf, rise, fall)
         beta[i] = highest[i] if step == rise else beta[i] + step
         beta[j] = lowest[j] if step == fall else beta[j] - step
-        slope -= step * (row(i) - row(j))
-        for n in (i, j):
-            no_rise[n] = 0.0 if beta[n] < highest[n] else -np.inf
-            no_fall[n] = 0.0 if beta[n] > lowest[n] else np.inf
-    if not np.isfinite(slope).all():
-        raise ValueError(f"{kernel} gives NaN or overflows on these inputs. Scale them down.")
-    # A point strictly between its bounds lies on the margin, where the slope is the bias.
-    on_margin = no_rise == no_fall
-    bias = slope[on_margin].mean() if on_margin.any() else slope[i] - violation / 2
-    # With huge features, the scores can be all round-off while the slopes look settled.
-    round_off = EPSILON * float(np.abs(beta) @ np.abs(diagonal))
-    converged = violation <= tolerance and round_off < 0.1
-    return DualSolution(beta, bias, float(beta @ (y + slope)) / 2, steps, converged)
+        residual -= step * direction
+    # A point strictly between its bounds lies on the margin, where the residual is the bias.
+    free = (lowest < beta) & (beta < highest)
+    bias = residual[free].mean() if free.any() else (residual[i] + residual[j]) / 2
+    # With huge features, the scores can be all round-off while the residuals look settled.
+    round_off = EPSILON * sum(abs(beta[n] * row(n)[n]) for n in np.flatnonzero(beta))
+    converged = gap <= tolerance and round_off < 0.1
+    return DualSolution(beta, bias, float(beta @ (y + residual)) / 2, steps, converged)

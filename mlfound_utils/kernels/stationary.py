@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
 from mlfound_utils.arrays import FloatArray, centre, nonzero
-from mlfound_utils.kernels.algebra import Gradient, Kernel
+from mlfound_utils.kernels.algebra import Constant, Exp, Gradient, Kernel, Power, Product, Sum
+from mlfound_utils.kernels.distances import squared_distances
 from mlfound_utils.validation import check_positive
 
 
@@ -42,9 +42,8 @@ class _Radial(Kernel):
         return {"length_scale": squares - 2 * np.sum(X * (pull @ Y), axis=0)}
 
     def _squared_distances(self, X: FloatArray, Y: FloatArray) -> FloatArray:
-        # Subtracting before scaling or squaring keeps every digit far from the origin.
         if isinstance(self.length_scale, float) and 0 < self.length_scale < np.inf:
-            return cdist(X, Y, "sqeuclidean") * self.length_scale**-2
+            return squared_distances(X, Y) * self.length_scale**-2
         scales = np.array(self.length_scale, dtype=object)
         if scales.shape not in ((), X.shape[1:]):
             raise ValueError(
@@ -52,7 +51,7 @@ class _Radial(Kernel):
             )
         for scale in scales.flat:
             check_positive("length_scale", scale)
-        return cdist(X, Y, "sqeuclidean", w=np.ones(X.shape[1]) / scales.astype(np.float64) ** 2)
+        return squared_distances(X, Y, np.full(X.shape[1], scales, dtype=np.float64))
 
 
 class RBF(_Radial):
@@ -162,6 +161,18 @@ class Periodic(Kernel):
     def _phases(self, X: FloatArray, Y: FloatArray) -> Iterator[FloatArray]:
         for x, y in zip(X.T, Y.T):
             yield np.pi / self.period * np.subtract.outer(x, y)
+
+
+def depends_on_distance_alone(kernel: Kernel) -> bool:
+    """Whether it is built from these kernels in a way that no shift or rotation can change."""
+    parts = [kernel, *(part for part in kernel.get_params().values() if isinstance(part, Kernel))]
+    radial = (RBF, Laplace, Matern, RationalQuadratic)
+    return all(
+        np.ndim(part.length_scale) == 0
+        if type(part) in radial
+        else type(part) in (Constant, Sum, Product, Power, Exp)
+        for part in parts
+    )
 
 
 def typical_length(X: FloatArray) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import combinations
 from typing import Any, Self
 
@@ -10,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.linalg.lapack import dpstrf
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from mlfound_utils.arrays import FloatArray, centre, in_blocks
+from mlfound_utils.arrays import FloatArray, IndexArray, centre, in_blocks
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.kernels.algebra import Kernel
+from mlfound_utils.kernels.distances import FEW
 from mlfound_utils.kernels.dot_product import Linear
 from mlfound_utils.kernels.dual import expand, kernel_for
 from mlfound_utils.kernels.smo import DualSolution, solve_dual
@@ -21,6 +23,7 @@ from mlfound_utils.validation import check_count, check_positive, classification
 
 #: With this many features at most, a linear program settles quickly whether a hard margin exists.
 MAX_TESTED_RANK = 100
+MAX_WHOLE_GRAM = 4000
 
 
 class SVM(ClassifierMixin, BaseEstimator):
@@ -59,12 +62,17 @@ class SVM(ClassifierMixin, BaseEstimator):
         inputs, self.classes_, labels = classification_data(self, X, y)
         self.kernel_ = kernel_for(self.kernel, inputs)
         # The bias absorbs a shift of linear features, and centring saves their digits.
-        self._origin = centre(inputs)[1] * (type(self.kernel_) is Linear)
+        linear = type(self.kernel_) is Linear
+        self._origin = centre(inputs)[1] if linear else np.zeros(inputs.shape[1])
+        inputs_seen = inputs - self._origin
+        # With many features, one product for the whole Gram matrix beats one for each row.
+        whole = inputs.shape[1] > FEW and len(inputs) <= MAX_WHOLE_GRAM
+        gram = self.kernel_(inputs_seen) if whole else None
         coefficients, solutions = np.zeros((len(self._pairs()), len(inputs))), []
         for beta, pair in zip(coefficients, self._pairs()):
-            rows = np.isin(labels, pair)
+            rows = np.flatnonzero((labels == pair[0]) | (labels == pair[1]))
             signs = np.where(labels[rows] == pair[1], 1.0, -1.0)
-            solutions.append(self._solve(inputs[rows] - self._origin, signs, pair))
+            solutions.append(self._solve(inputs_seen[rows], signs, pair, gram, rows))
             beta[rows] = solutions[-1].beta
         self.support_ = np.flatnonzero(coefficients.any(axis=0))
         if len(self.support_) == 0:
@@ -111,7 +119,22 @@ class SVM(ClassifierMixin, BaseEstimator):
     def _pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.classes_)), 2))
 
-    def _solve(self, X: FloatArray, signs: FloatArray, pair: tuple[int, int]) -> DualSolution:
+    def _solve(
+        self,
+        X: FloatArray,
+        signs: FloatArray,
+        pair: tuple[int, int],
+        gram: FloatArray | None,
+        rows: IndexArray,
+    ) -> DualSolution:
+        @cache
+        def row(n: int) -> FloatArray:
+            return (
+                self.kernel_._checked_gram(X[n : n + 1], X)[0]
+                if gram is None
+                else gram[rows[n]][rows]
+            )
+
         names, hard = "classes {} and {}".format(*self.classes_[list(pair)]), np.isinf(self.C)
         if hard and _surely_inseparable(self.kernel_, X, signs):
             raise ValueError(
@@ -119,7 +142,7 @@ class SVM(ClassifierMixin, BaseEstimator):
                 "finite C, or standardise the inputs if their sizes differ widely."
             )
         max_steps = self.max_steps or 20_000 + 200 * len(X)
-        solution = solve_dual(self.kernel_, X, signs, self.C, self.tolerance, max_steps)
+        solution = solve_dual(row, signs, self.C, self.tolerance, max_steps)
         if not solution.converged:
             problem = f"The SVM for {names} did not converge in {max_steps} steps."
             if hard:

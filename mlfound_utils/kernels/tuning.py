@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from mlfound_utils.arrays import FloatArray
+from mlfound_utils.arrays import FloatArray, qr_triangle
 from mlfound_utils.estimator import warn
 from mlfound_utils.kernels.algebra import Kernel
 from mlfound_utils.kernels.evidence import NOISE, evidence_and_gradient
 from mlfound_utils.kernels.infinite_width import NNGP, NTK
 from mlfound_utils.kernels.starts import Scan, Settings
-from mlfound_utils.kernels.stationary import Matern
+from mlfound_utils.kernels.stationary import Matern, depends_on_distance_alone
 
 MAX_STEPS = 500
 #: The factors by which a hyperparameter may move in the search, and be moved for a restart.
@@ -50,6 +50,9 @@ def maximise_evidence(
     free = _free_names(kernel, given, X, fixed)
     if not free:
         return noise_variance
+    if X.shape[1] > len(X) and depends_on_distance_alone(kernel):
+        # N points keep their distances in N dimensions.
+        X = qr_triangle((X - X[0]).T).T.copy()
     scan = Scan(kernel, free, X, t)
     starts = [given, *scan.starts(given)] if from_given else scan.starts(given)
     search = Search(kernel, free, X, t, starts)

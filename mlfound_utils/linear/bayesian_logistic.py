@@ -14,7 +14,8 @@ from sklearn.utils import Tags
 from mlfound_utils.arrays import FloatArray, in_blocks, qr_triangle, with_ones
 from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.linear.base import LinearClassifier
-from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton
+from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy
+from mlfound_utils.linear.newton import newton
 from mlfound_utils.linear.span import Covariance, in_span
 from mlfound_utils.losses import class_probabilities
 from mlfound_utils.validation import check_positive, classification_data, new_inputs

@@ -1,4 +1,4 @@
-"""The objective of logistic regression, and its minimisation by Newton's method (§2.2.3)."""
+"""The objective of logistic regression, and its derivatives (§2.2.3)."""
 
 from __future__ import annotations
 
@@ -9,15 +9,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import entr
 
-from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, centre, nonzero, with_ones
+from mlfound_utils.arrays import FloatArray, IndexArray, centre, nonzero, with_ones
 from mlfound_utils.estimator import warn
 from mlfound_utils.losses import cross_entropy
 from mlfound_utils.optimizers import Rows
-from mlfound_utils.validation import check_size
-
-BLOCK_ROWS = 512
-#: This many rows for each weight give the Hessian to within a few per cent.
-ROUGH_ROWS = 400
 
 
 class PenalisedCrossEntropy:
@@ -43,23 +38,34 @@ class PenalisedCrossEntropy:
         return errors.T.dot(design) / len(design) + self.penalties / len(self.design) * weights
 
     def gradient(self, weights: FloatArray, scores: FloatArray) -> FloatArray:
-        """∇E in the flattened weights."""
-        errors = self.loss.gradient(scores, self.targets)
-        return np.ravel(errors.T @ self.design + self.penalties * weights)
+        """∇E = (y − t)ᵀΦ + penalties · W."""
+        return self.loss.gradient(scores, self.targets).T @ self.design + self.penalties * weights
 
-    def hessian(self, scores: FloatArray, stride: int = 1) -> FloatArray:
-        """The Hessian (2.140) of E in the flattened weights, from every ``stride``-th row."""
+    def hessian(self, y: FloatArray) -> FloatArray:
+        """∇²E at the probabilities y: its block for classes j, k is Φᵀ diag(y_j (δ_jk − y_k)) Φ."""
         n_scores, n_weights = self.shape
-        design, y = self.design[::stride], self.loss.predict(scores[::stride])
         hessian = np.zeros((n_scores, n_weights, n_scores, n_weights))
         for j, k in combinations_with_replacement(range(n_scores), 2):
             if j == k:
-                block = _weighted_gram(design, stride * y[:, j] * (1 - y[:, j]))
-                block += np.diag(self.penalties)
+                block = self._weighted_gram(y[:, j] * (1 - y[:, j])) + np.diag(self.penalties)
             else:
-                block = -_weighted_gram(design, stride * y[:, j] * y[:, k])
+                block = -self._weighted_gram(y[:, j] * y[:, k])
             hessian[j, :, k] = hessian[k, :, j] = block
         return hessian.reshape(n_scores * n_weights, -1)
+
+    def hessian_times(self, y: FloatArray, direction: FloatArray) -> FloatArray:
+        """∇²E times a direction shaped like W: the rate at which ∇E changes along it."""
+        change = y * (self.design @ direction.T)
+        change -= y * change.sum(axis=1, keepdims=True)
+        return change.T @ self.design + self.penalties * direction
+
+    def hessian_diagonal(self, y: FloatArray) -> FloatArray:
+        """The diagonal of ∇²E for each feature, averaged over the classes."""
+        return np.mean(y * (1 - y), axis=1) @ self.design**2 + self.penalties
+
+    def _weighted_gram(self, row_weights: FloatArray) -> FloatArray:
+        rows = self.design * np.sqrt(row_weights)[:, None]
+        return rows.T @ rows
 
     def is_far_from_minimum(self, value: float, intercept: bool) -> bool:
         """Whether a short search on standardised features gets much lower than E = ``value``.
@@ -74,7 +80,7 @@ class PenalisedCrossEntropy:
         def cost(flat: FloatArray) -> tuple[float, FloatArray]:
             weights = flat.reshape(self.shape)
             scores = standard.design @ weights.T
-            return standard.value(weights, scores), standard.gradient(weights, scores)
+            return standard.value(weights, scores), standard.gradient(weights, scores).ravel()
 
         start = np.zeros(self.shape).ravel()
         lowest = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 30}).fun
@@ -83,66 +89,8 @@ class PenalisedCrossEntropy:
         return bool(value - lowest > max(0.1 * (featureless - lowest), 0.005 * n_rows))
 
 
-def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArray], list[float]]:
-    """The weights and values of E along Newton's iteration from zero, until it converges."""
-    size = objective.shape[0] * objective.shape[1]
-    check_size(size, size, "Hessian", "Use fewer features, or LogisticRegression(solver='sgd').")
-    weights, scores = np.zeros(objective.shape), np.zeros(objective.targets.shape)
-    path, values = [weights], [objective.value(weights, scores)]
-    moved = np.inf
-    for number in range(steps):
-        # The Hessian is most of the cost. A rough one serves for the first two steps, and an old
-        # one for the last, since it changes by no greater a share than the scores move.
-        stride = max(1, len(scores) // (ROUGH_ROWS * weights.size)) if number < 2 else 1
-        if moved > 1e-3:
-            hessian, moved = objective.hessian(scores, stride), 0.0 if stride == 1 else np.inf
-        gradient = objective.gradient(weights, scores)
-        step = -_solve_semidefinite(hessian, gradient).reshape(objective.shape)
-        decrement = -gradient @ step.ravel()
-        if len(step) > 1:
-            # Softmax ignores a shift common to all classes: keep the weights summing to zero.
-            step -= step.mean(axis=0)
-        change = objective.design @ step.T
-        round_off = 1e-13 * values[-1]
-        for length in 0.5 ** np.arange(50):
-            value = objective.value(weights + length * step, scores + length * change)
-            if value <= values[-1] - 1e-4 * length * decrement + round_off:
-                break
-        weights, scores = weights + length * step, scores + length * change
-        moved += length * np.abs(change).max()
-        path.append(weights)
-        values.append(value)
-        if stride == 1 and decrement <= 1e-10 * (value + (not objective.penalties.any())):
-            # Near a minimiser the steps vanish. With none, E flattens while the scores run on.
-            if not objective.penalties.any() and np.abs(change).max() > 0.1:
-                warn_separable()
-            return path, values
-    warn(f"Newton's method did not converge in {steps} steps. Allow more, or raise the penalty.")
-    return path, values
-
-
 def warn_separable() -> None:
     warn(
         "The data are linearly separable, wholly or in part, so the likelihood has no maximum and "
         "the weights grow without bound. Set a penalty above zero."
     )
-
-
-def _weighted_gram(design: FloatArray, row_weights: FloatArray) -> FloatArray:
-    """Φᵀ diag(row_weights) Φ, on blocks that fit in the cache."""
-    gram = np.zeros((design.shape[1], design.shape[1]))
-    for start in range(0, len(design), BLOCK_ROWS):
-        rows = slice(start, start + BLOCK_ROWS)
-        # NumPy computes only half of an array's product with its own transpose.
-        block = design[rows] * np.sqrt(row_weights[rows, None])
-        gram += block.T @ block
-    return gram
-
-
-def _solve_semidefinite(matrix: FloatArray, vector: FloatArray) -> FloatArray:
-    """Solve in the directions that have curvature, whatever the units of the features."""
-    scale = nonzero(np.sqrt(matrix.diagonal()))
-    curvatures, directions = np.linalg.eigh(matrix / np.outer(scale, scale))
-    kept = curvatures > len(matrix) * EPSILON * curvatures[-1]
-    directions = directions[:, kept]
-    return directions @ ((vector / scale) @ directions / curvatures[kept]) / scale

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlfound_utils.arrays import FloatArray, nonzero
+from mlfound_utils.active_set import settle
+from mlfound_utils.arrays import FloatArray, column_lengths, nonzero
 from mlfound_utils.covariances import square_root
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearRegressor
@@ -58,10 +59,10 @@ class Lasso(LinearRegressor):
         tolerance = 1e-11 * np.hypot.reduce(t)
         if len(X) > X.shape[1] + 1:
             # A root of the Gram matrix of [X, t] gives the same squared error with fewer rows.
-            data = np.column_stack([X, t])
-            root = square_root(data.T @ data)
+            cross = (t @ X)[:, None]
+            root = square_root(np.block([[X.T @ X, cross], [cross.T, t @ t]]))
             X, t = root[:, :-1], root[:, -1]
-        lengths = nonzero(np.hypot.reduce(X, axis=0))
+        lengths = nonzero(column_lengths(X))
         # For columns of length one, a weight is how far it moves the fitted values.
         columns, thresholds = np.ascontiguousarray((X / lengths).T), self.penalty / lengths
         weights, change = np.zeros(len(columns)), np.inf
@@ -104,14 +105,6 @@ def _settle(
     """
     active = np.flatnonzero(weights)
     w, chosen = weights[active], columns[active]
-    # The small ridge turns a singular system into a long step along its null space.
-    gram = chosen @ chosen.T + 1e-10 * np.eye(len(active))
-    while (moving := w != 0).any():
-        slope = (chosen @ (t - w @ chosen) - thresholds[active] * np.sign(w))[moving]
-        step = np.linalg.solve(gram[np.ix_(moving, moving)], slope)
-        overshoot = -step / w[moving]
-        if overshoot.max() < 1:
-            w[moving] += step
-            break
-        w[moving] = np.where(overshoot == overshoot.max(), 0.0, w[moving] + step / overshoot.max())
-    weights[active] = w
+    slope = chosen @ (t - w @ chosen) - thresholds[active] * np.sign(w)
+    bounds = np.where(w > 0, 0.0, -np.inf), np.where(w > 0, np.inf, 0.0)
+    weights[active] = settle(w, slope, chosen @ chosen.T, *bounds)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import MultiOutputMixin
 
 from mlfound_utils.arrays import FloatArray
 from mlfound_utils.estimator import all_or_nothing
 from mlfound_utils.linear.base import LinearRegressor
-from mlfound_utils.linear.span import principal_axes
-from mlfound_utils.validation import as_vector, check_positive, regression_data
+from mlfound_utils.linear.span import is_well_conditioned, principal_axes
+from mlfound_utils.validation import as_finite, as_vector, check_positive, regression_data
 
 
 class LeastSquares(MultiOutputMixin, LinearRegressor):
@@ -39,15 +41,38 @@ class LeastSquares(MultiOutputMixin, LinearRegressor):
 def solve_least_squares(
     design: FloatArray, t: FloatArray, penalty: float, mean: FloatArray | float = 0.0
 ) -> FloatArray:
-    """The shortest best weights V diag(s / (s² + λ)) Uᵀt, for the design U diag(s) Vᵀ."""
+    """The shortest best weights, for a design Φ from which ``mean`` has been taken."""
+    n_rows, width = design.shape
+    if width < n_rows:
+        # The normal equations (ΦᵀΦ + λI)w = Φᵀt.
+        gram = design.T @ design + penalty * np.eye(width)
+        if is_well_conditioned(gram, np.sqrt(n_rows) * np.abs(mean)):
+            return _refined(gram, lambda w: design.T @ (t - design @ w) - penalty * w, design.T @ t)
+    else:
+        # Their dual form w = Φᵀa, with (ΦΦᵀ + λI)a = t.
+        gram = design @ design.T + penalty * np.eye(n_rows)
+        if np.any(mean):
+            # Centred rows sum to zero. A constant makes up the lost rank, and leaves w as it is.
+            gram += gram.diagonal().mean() / n_rows
+        if is_well_conditioned(gram, float(np.linalg.norm(mean))):
+            return design.T @ _refined(gram, lambda a: t - design @ (design.T @ a) - penalty * a, t)
+    # Otherwise w = V diag(s / (s² + λ)) Uᵀt for Φ = U diag(s) Vᵀ, which squares nothing.
     axes = principal_axes(design, mean)
     axes.warn_if_unsafe(penalty)
     inverse = axes.directions.T / (axes.singular + penalty / axes.singular)
     weights = inverse @ (axes.left.T @ t)
     if penalty == 0:
-        # Fitting the residual once more recovers the last few digits.
         weights += inverse @ (axes.left.T @ (t - design @ weights))
     return weights
+
+
+def _refined(
+    gram: FloatArray, residual: Callable[[FloatArray], FloatArray], values: FloatArray
+) -> FloatArray:
+    """Solve, and then solve for the residual, which recovers the digits that the Gram matrix lost."""
+    factor = cho_factor(gram, check_finite=False)
+    solution = cho_solve(factor, values, check_finite=False)
+    return solution + cho_solve(factor, residual(solution), check_finite=False)
 
 
 def ridge_path(design: ArrayLike, t: ArrayLike, penalties: ArrayLike) -> FloatArray:
@@ -56,12 +81,10 @@ def ridge_path(design: ArrayLike, t: ArrayLike, penalties: ArrayLike) -> FloatAr
     ``design`` is ``(..., N, M)`` and ``t`` is ``(..., N)``, with data sets along any leading axes.
     The result is ``(..., len(penalties), M)``. Every weight is penalised.
     """
-    design, t = np.asarray(design, dtype=np.float64), np.asarray(t, dtype=np.float64)
+    design, t = as_finite("design", design), as_finite("t", t)
     penalties = as_vector("penalties", penalties)
     if design.ndim < 2 or design.shape[:-1] != t.shape:
         raise ValueError(f"design {design.shape} and t {t.shape} must be (..., N, M) and (..., N).")
-    if not (np.isfinite(design).all() and np.isfinite(t).all()):
-        raise ValueError("design and t must not contain NaN or infinity.")
     if penalties.min() <= 0:
         raise ValueError("penalties must be above zero; LeastSquares fits without a penalty.")
     left, singular, right = np.linalg.svd(design, full_matrices=False)

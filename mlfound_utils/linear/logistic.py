@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 
-from mlfound_utils.arrays import FloatArray, Seed, centre, with_ones
+from mlfound_utils.arrays import FloatArray, Seed, centre, nonzero, with_ones
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearClassifier
-from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, newton, warn_separable
+from mlfound_utils.linear.cross_entropy import PenalisedCrossEntropy, warn_separable
+from mlfound_utils.linear.newton import newton
 from mlfound_utils.linear.span import in_span
 from mlfound_utils.losses import class_probabilities
-from mlfound_utils.optimizers import GradientDescent, descend, diverged
+from mlfound_utils.optimizers import GradientDescent, descend
 from mlfound_utils.validation import (
     check_choice,
     check_count,
@@ -100,7 +101,7 @@ class LogisticRegression(LinearClassifier):
         optimizer, weights = GradientDescent(rate), np.zeros(objective.shape)
         gradient = partial(objective.mean_gradient, weights)
         path, values = [weights.copy()], [objective.value(weights, design @ weights.T)]
-        tolerance = 1e-8 * np.abs(design).max(axis=0)
+        sizes = np.abs(design).max(axis=0)
         converged = stochastic
         for epoch in descend(
             weights,
@@ -109,15 +110,14 @@ class LogisticRegression(LinearClassifier):
             n_rows=len(design),
             epochs=epochs,
             batch_size=self.batch_size if stochastic else None,
+            limit=1e12 / nonzero(sizes),
             random_state=self.random_state,
         ):
             path.append(weights.copy())
             values.append(objective.value(weights, design @ weights.T))
-            if not values[-1] < 1e12 * values[0]:
-                raise diverged(epoch, rate)
             if stochastic and self.learning_rate is None:
                 optimizer.learning_rate = rate * (1 - epoch / epochs)
-            if not stochastic and np.all(np.abs(path[-1] - path[-2]) <= rate * tolerance):
+            if not stochastic and np.all(np.abs(path[-1] - path[-2]) <= 1e-8 * rate * sizes):
                 converged = True
                 break
         fitted = objective.loss.predict(design @ weights.T)

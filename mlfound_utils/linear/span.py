@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import LinAlgWarning, qr
-from scipy.linalg.lapack import dgejsv
+from scipy.linalg.lapack import dgejsv, dpotrf
 
-from mlfound_utils.arrays import EPSILON, ROUND_OFF, FloatArray, in_blocks, nonzero
+from mlfound_utils.arrays import EPSILON, ROUND_OFF, FloatArray, column_lengths, in_blocks, nonzero
+from mlfound_utils.covariances import in_units
 from mlfound_utils.estimator import warn
 from mlfound_utils.validation import check_size
 
@@ -46,12 +47,15 @@ def principal_axes(design: FloatArray, mean: FloatArray | float = 0.0, n_rows: i
     may be a rotated summary of ``n_rows`` rows.
     """
     n_rows, width = n_rows or len(design), design.shape[1]
-    tolerance, lengths = max(n_rows, width) * EPSILON, np.hypot.reduce(design, axis=0)
+    tolerance, lengths = max(n_rows, width) * EPSILON, column_lengths(design)
     # In these units every column has the same round-off, from the data or from the factorisation.
     units = np.maximum(lengths, ROUND_OFF / tolerance * np.hypot(lengths, np.sqrt(n_rows) * mean))
+    least_noise = tolerance * np.sqrt(max(1, width / max(n_rows, 1)))
+    if width > len(design) and (axes := _clear_axes(design, units, least_noise)):
+        return axes
     used = lengths > 0
-    left, scaled, right = np.linalg.svd(design[:, used] / units[used], full_matrices=False)
-    noise = tolerance * scaled.max(initial=np.sqrt(max(1, width / max(n_rows, 1))))
+    left, scaled, right = _svd(design[:, used] / units[used])
+    noise = max(least_noise, tolerance * scaled.max(initial=0))
     kept = scaled > noise
     turn, singular, right = _graded_svd(scaled[kept, None] * right[kept] * units[used])
     directions = np.zeros((len(singular), width))
@@ -59,6 +63,30 @@ def principal_axes(design: FloatArray, mean: FloatArray | float = 0.0, n_rows: i
     doubtful = np.any(scaled[kept] < DOUBTFUL * noise)
     safe_penalty = (DOUBTFUL * noise * units[used].max()) ** 2 if doubtful else 0.0
     return Axes(left[:, kept] @ turn, singular, directions, safe_penalty)
+
+
+def _clear_axes(design: FloatArray, units: FloatArray, noise: float) -> Axes | None:
+    """The axes from the small matrix of the rows' products, if each is large or is round-off."""
+    squares, left = np.linalg.eigh(design @ design.T)
+    squares, left = squares[::-1], left[:, ::-1]
+    doubtful = DOUBTFUL * noise * np.sqrt(design.size) * units.max()
+    large = squares > max(1e-4 * squares.max(initial=0), doubtful**2)
+    rows = left.T @ design
+    if not np.linalg.norm(rows[~large] / nonzero(units)) <= noise:
+        return None
+    singular = np.sqrt(squares[large])
+    return Axes(left[:, large], singular, rows[large] / singular[:, None], 0.0)
+
+
+def is_well_conditioned(gram: FloatArray, origin: FloatArray | float) -> bool:
+    """Whether solving with a Gram matrix keeps half the digits, whatever its vectors' lengths.
+
+    ``origin`` is the length of what centring took from each vector, whose round-off remains.
+    """
+    units = nonzero(np.maximum(np.sqrt(gram.diagonal()), 1e-6 * origin))
+    # Cholesky's method succeeds just if every eigenvalue is above the shift.
+    _, failed = dpotrf(in_units(gram, units) - 1e-8 * np.eye(len(gram)))
+    return np.isfinite(gram).all() and not failed
 
 
 def in_span(
@@ -71,8 +99,7 @@ def in_span(
     n_rows, width = design.shape
     if width <= n_rows:
         gram = design.T @ design + penalty * np.eye(width)
-        units = nonzero(np.maximum(np.sqrt(gram.diagonal()), 1e-6 * np.sqrt(n_rows) * np.abs(mean)))
-        if np.isfinite(gram).all() and np.linalg.eigvalsh(gram / np.outer(units, units))[0] > 1e-8:
+        if is_well_conditioned(gram, np.sqrt(n_rows) * np.abs(mean)):
             return design, None
     axes = principal_axes(design, mean)
     axes.warn_if_unsafe(penalty)
@@ -112,9 +139,17 @@ class Covariance(NamedTuple):
         return in_blocks(times, np.eye(size), size)
 
 
+def _svd(matrix: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    if matrix.shape[1] <= len(matrix):
+        return np.linalg.svd(matrix, full_matrices=False)
+    # LAPACK takes twice as long over a wide matrix as over its transpose.
+    right, singular, left = np.linalg.svd(matrix.T, full_matrices=False)
+    return left.T, singular, right.T
+
+
 def _graded_svd(matrix: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The SVD of a matrix of full row rank, whose columns may be of any sizes."""
-    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    left, singular, right = _svd(matrix)
     if len(singular) == 0 or singular[-1] > 1e-7 * singular[0]:
         return left, singular, right
     # That errs by a share of the largest singular value. A sorted QR factorisation and then

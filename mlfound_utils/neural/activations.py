@@ -14,9 +14,17 @@ from mlfound_utils.validation import check_choice
 
 @dataclass(frozen=True)
 class Activation:
-    """An activation of your own, for a network or its kernels. Each part acts entry by entry.
+    """An activation h of your own, for a network or its kernels. Each part acts entry by entry.
 
-    Only tangent propagation and the exact Hessian need ``second_derivative``.
+    Args:
+        function: h.
+        derivative: h′.
+        second_derivative: h″, which only tangent propagation and the exact Hessian need.
+
+    >>> import numpy as np
+    >>> from mlfound_utils.neural import Activation, Network
+    >>> Network([1, 8, 1], Activation(np.sin, np.cos))([[0.0], [1.0]]).shape
+    (2, 1)
     """
 
     function: Callable[[FloatArray], FloatArray]

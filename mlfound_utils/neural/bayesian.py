@@ -35,19 +35,38 @@ MAX_PARAMETERS = 5000
 
 
 class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
-    """The model t ~ N(y(x, w), β⁻¹) with the prior w ~ N(0, α⁻¹I) on all parameters.
+    """A network with error bars: y ~ N(f(x, w), β⁻¹), with the prior N(0, α⁻¹I) on all of w.
 
-    The posterior is approximated by N(``network_.parameters``, ``covariance_``), where the inverse
-    covariance is αI + βH of (3.72) and ``hessian`` is ``"gauss-newton"`` or ``"exact"``. A network
-    may have 5000 parameters at most. ``log_evidence_`` counts this one mode, not its mirror images.
+    Laplace's method approximates the posterior by a Gaussian at a mode, with the covariance
+    (αI + βH)⁻¹, where H is the Hessian of the **sum** ½ Σ (f − y)². A precision left at ``None``
+    follows MacKay's evidence updates, in two attempts, of which the evidence picks one.
 
-    A precision left at ``None`` follows MacKay's evidence updates, with the Gauss–Newton Hessian.
-    The search then makes two attempts, each of ``epochs`` steps at most, and keeps the one with the
-    greater evidence. The values used are ``prior_precision_`` and ``noise_precision_``.
+    Args:
+        hidden_widths: The units in each hidden layer, for P ≤ 5,000 parameters in all.
+        activation: As in ``Network``.
+        prior_precision: α. With ``standardize``, it concerns the standardised problem.
+        noise_precision: β, always in the target's own units.
+        hessian: ``"gauss-newton"`` for H = JᵀJ, or ``"exact"``. The search always uses the first.
+        standardize: Whether the network sees inputs and targets of mean 0 and variance 1.
+        epochs: The most Levenberg–Marquardt steps in each attempt.
+        progress: Whether to show a bar; ``None`` does if the search may be long.
+        random_state: The seed of the initial weights.
 
-    With ``standardize``, the network and α concern standardised inputs and targets; β, the evidence
-    and the predictions are in the target's units. ``loss_curve_`` is the mean of ½(y − t)² at the
-    start and at each step.
+    Attributes:
+        network_: The ``Network`` at the mode.
+        covariance_: That of ``network_.parameters``, ``(P, P)``, the biases included.
+        prior_precision_, noise_precision_: The α and β used.
+        effective_parameters_: P − α·trace(covariance), the number that the data determine.
+        log_evidence_: ln p(y) for this one mode, not counting its mirror images.
+        loss_curve_: The mean of ½(f − y)² at the start and after each step.
+
+    >>> import numpy as np
+    >>> from mlfound_utils.neural import BayesianMLPRegressor
+    >>> X = np.linspace(-2, 2, 20)[:, None]
+    >>> model = BayesianMLPRegressor(noise_precision=100, random_state=0).fit(X, np.sin(X[:, 0]))
+    >>> mean, sd = model.predict([[1], [6]], return_std=True)
+    >>> print(f"{mean[0]:.1f} ± {sd[0]:.1f}; less sure far away: {sd[1] > sd[0]}")
+    0.8 ± 0.1; less sure far away: True
     """
 
     def __init__(
@@ -75,6 +94,7 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and targets ``y`` ``(N,)``."""
         check_choice("hessian", self.hessian, ("gauss-newton", "exact"))
         check_count("epochs", self.epochs)
         for name in ("prior_precision", "noise_precision"):
@@ -118,9 +138,10 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
     def predict(
         self, X: ArrayLike, return_std: bool = False, *, include_noise: bool = True
     ) -> FloatArray | tuple[FloatArray, FloatArray]:
-        """The predictive mean and, if asked, the standard deviation (3.76) of a new target.
+        """The mean at each row of ``X`` and, with ``return_std``, its standard deviation.
 
-        ``include_noise=False`` gives the standard deviation of the function instead.
+        That is √(gᵀΣg + 1/β) for a new target, with g = ∂f/∂w. Without ``include_noise`` it is
+        √(gᵀΣg), for the function.
         """
         inputs = self._standardised(X)
         mean = self._offset + self._unit * self.network_(inputs)[:, 0]
@@ -131,7 +152,7 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
             return np.sum((self.network_.jacobian(rows)[:, 0] @ self._covariance_root) ** 2, axis=1)
 
         doubt = self._unit**2 * in_blocks(variance, inputs, len(self._covariance_root))
-        return mean, np.sqrt(doubt + include_noise / self.noise_precision_)
+        return mean, np.sqrt(doubt + 1 / self.noise_precision_ if include_noise else doubt)
 
     def sample(
         self,
@@ -141,9 +162,14 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         linearized: bool = True,
         random_state: Seed = None,
     ) -> FloatArray:
-        """Functions at ``X``, one in each row, for weights drawn from the Laplace posterior.
+        """Functions at ``X``, ``(n_samples, n)``, for weights drawn from the Laplace posterior.
 
-        The weights go through the linearisation (3.75), or else through the network itself.
+        Args:
+            X: The inputs, ``(n, d)``.
+            n_samples: The number of functions.
+            linearized: Whether the weights go through the network's tangent at the mode, as in
+                ``predict``, or through the network itself, which can stray far from the data.
+            random_state: The seed of the draws.
         """
         check_count("n_samples", n_samples)
         inputs, network = self._standardised(X), deepcopy(self.network_)
@@ -173,14 +199,23 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         else:
             curvatures, directions, _ = search.linearise()
         precisions = alpha + beta * curvatures
-        if precisions.min() <= 0:
+        if np.any(precisions <= 0):
             raise ValueError(
                 "The exact Hessian is not positive definite where training ended, so that is no "
                 "mode. Raise epochs or prior_precision, or use hessian='gauss-newton'."
             )
-        self._covariance_root = directions / np.sqrt(precisions) @ directions.T
-        self.covariance_ = self._covariance_root @ self._covariance_root
+        self._covariance_root = _with_eigenvalues(directions, precisions**-0.5, alpha**-0.5)
+        self.covariance_ = _with_eigenvalues(directions, 1 / precisions, 1 / alpha)
         self.prior_precision_, self.noise_precision_ = alpha, beta / self._unit**2
         self.effective_parameters_ = float(np.sum(1 - alpha / precisions))
         self.loss_curve_ = np.array(search.losses) * self._unit**2
         self.log_evidence_ = search.log_evidence(curvatures) - n_rows * float(np.log(self._unit))
+
+
+def _with_eigenvalues(directions: FloatArray, values: FloatArray, elsewhere: float) -> FloatArray:
+    """The symmetric matrix with these eigenvalues along the columns, and another across them."""
+    if len(values) == len(directions):
+        return directions * values @ directions.T
+    matrix = directions * (values - elsewhere) @ directions.T
+    matrix[np.diag_indices_from(matrix)] += elsewhere
+    return matrix

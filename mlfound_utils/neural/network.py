@@ -9,39 +9,57 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlfound_utils.arrays import FloatArray, Seed, centre
+from mlfound_utils.arrays import FloatArray, Seed, centre, in_blocks
 from mlfound_utils.estimator import warn, warn_of_unequal_units
 from mlfound_utils.neural.activations import Activation, as_activation
-from mlfound_utils.validation import check_choice, check_count, check_positive
-
-BLOCK_ROWS = 128
+from mlfound_utils.validation import as_finite, check_choice, check_count, check_positive
 
 
 class Trace(NamedTuple):
-    """A forward pass: each layer's inputs z and its pre-activations a, one row per example."""
+    """A forward pass, as lists of arrays with a row for each example.
+
+    Attributes:
+        inputs: Each layer's inputs z.
+        activations: Each layer's a = Wz + b, before h is applied.
+        masks: Each hidden layer's dropout factors, or none if there was no dropout.
+    """
 
     inputs: list[FloatArray]
     activations: list[FloatArray]
-    #: The dropout factor of each hidden unit, if there was dropout.
     masks: list[FloatArray]
 
     @property
     def outputs(self) -> FloatArray:
+        """The last layer's a, ``(n, K)``."""
         return self.activations[-1]
 
 
 class Network:
-    """Layers a = Wz + b, with z = h(a) between them and nothing after the last.
+    """Random layers a = Wz + b, with z = h(a) between them and nothing after the last.
 
-    ``widths`` counts the units from the input to the output. ``initialization="fan-in"`` draws
-    weights and biases from N(0, 1/n) in a layer with n inputs, and ``"normal"`` from N(0, 1).
-    ``parametrization="ntk"`` makes the layers a = Wz/√n + βb of (4.80), always from N(0, 1), where
-    β is ``bias_scale``.
+    Args:
+        widths: The number of units in each layer, from the d inputs to the K outputs.
+        activation: h: ``"relu"``, ``"tanh"``, ``"sigmoid"``, ``"erf"`` or an ``Activation``.
+        initialization: ``"fan-in"`` draws W and b from N(0, 1/n) in a layer with n inputs, and
+            ``"normal"`` from N(0, 1).
+        parametrization: ``"standard"``, or ``"ntk"`` for layers a = σ_w Wz/√n + βb, whose W and b
+            always come from N(0, 1).
+        weight_scale: σ_w. In a standard network it multiplies the initial W, and not b.
+        bias_scale: β, which only ``"ntk"`` uses.
+        random_state: The seed of the draw.
 
-    ``weight_scale`` is a factor σ_w on every layer's weights, and not on its biases. It multiplies
-    the initial W, or under ``"ntk"`` stands in the formula, a = σ_w Wz/√n + βb.
+    Attributes:
+        parameters: All P parameters in one vector, each layer's W and then its b. Train it in
+            place: ``weights`` and ``biases`` are views of it.
 
-    ``parameters`` is one flat vector, and ``weights`` and ``biases`` are views of it.
+    >>> from mlfound_utils.neural import Network
+    >>> network = Network([2, 8, 1], "tanh", random_state=0)
+    >>> X, t = [[0.0, 1.0], [1.0, 0.0]], [[1.0], [-1.0]]
+    >>> for _ in range(200):
+    ...     trace = network.forward(network.check_inputs(X))
+    ...     network.parameters -= 0.1 * network.gradient(trace, trace.outputs - t)
+    >>> network(X).round(2).tolist()
+    [[1.0], [-1.0]]
     """
 
     def __init__(
@@ -70,9 +88,8 @@ class Network:
         self.bias_scale = bias_scale if ntk else 1.0
         size = count_parameters(self.widths)
         self.parameters = np.random.default_rng(random_state).standard_normal(size)
-        self._views = self.layers(self.parameters)
         if not ntk:
-            for weights, biases in self._views:
+            for weights, biases in self.layers(self.parameters):
                 shrink = np.sqrt(weights.shape[1]) if initialization == "fan-in" else 1.0
                 weights /= shrink / weight_scale
                 biases /= shrink
@@ -88,7 +105,7 @@ class Network:
         return [biases for _, biases in self.layers(self.parameters)]
 
     def layers(self, flat: FloatArray) -> list[tuple[FloatArray, FloatArray]]:
-        """Views (W, b) of a vector laid out like ``parameters``, such as a gradient."""
+        """Each layer's views (W, b) of ``flat``, a vector like ``parameters`` or their gradient."""
         views, start = [], 0
         for fan_in, width in pairwise(self.widths):
             end = start + width * fan_in
@@ -96,84 +113,69 @@ class Network:
             start = end + width
         return views
 
-    def _own_layers(self) -> list[tuple[FloatArray, FloatArray]]:
-        # Copying the network, or assigning to its parameters, parts the views from them.
-        if self._views[0][0].base is not self.parameters:
-            self._views = self.layers(self.parameters)
-        return self._views
-
     def __call__(self, X: ArrayLike) -> FloatArray:
-        """The outputs ``(n, K)`` at inputs ``(n, d)``."""
+        """The outputs ``(n, K)`` at inputs ``X`` ``(n, d)``."""
         inputs = self.check_inputs(X)
-        # Blocks bound the memory, and stay in the processor's cache.
-        starts = range(0, max(len(inputs), 1), BLOCK_ROWS)
-        return np.vstack([self.forward(inputs[row : row + BLOCK_ROWS]).outputs for row in starts])
+        return in_blocks(lambda rows: self.forward(rows).outputs, inputs, 4 * sum(self.widths))
 
     def check_inputs(self, X: ArrayLike) -> FloatArray:
-        inputs = np.asarray(X, dtype=np.float64)
+        """``X`` as an array of finite floats ``(n, d)``, or an error."""
+        inputs = as_finite("X", X)
         if inputs.shape[1:] != self.widths[:1]:
             raise ValueError(f"X must have shape (n, {self.widths[0]}); got {inputs.shape}.")
-        if not np.isfinite(inputs).all():
-            raise ValueError("X contains NaN or infinity.")
         return inputs
 
     def forward(self, X: FloatArray, *, dropout: float = 0.0, random_state: Seed = None) -> Trace:
-        """The forward pass, keeping each layer's ``inputs`` and ``activations``, and ``outputs``.
+        """The forward pass at an array ``X`` ``(n, d)``, which is not checked.
 
-        ``dropout`` silences each hidden unit with that probability, and scales the others up so
-        that their mean is unchanged. For speed, ``X`` is not checked.
+        ``dropout`` silences each hidden unit with that probability, seeded by ``random_state``,
+        and scales the others up so that their mean is unchanged.
         """
-        function = as_activation(self.activation).function
+        h = as_activation(self.activation).function
         rng = np.random.default_rng(random_state) if dropout else None
         trace, z = Trace([], [], []), X
-        for (weights, biases), scale in zip(self._own_layers(), self.weight_scales):
+        for (W, b), scale in zip(self.layers(self.parameters), self.weight_scales):
             if trace.activations:
-                z = function(trace.activations[-1])
+                z = h(trace.activations[-1])
                 if rng is not None:
-                    trace.masks.append((rng.random(z.shape) >= dropout) / (1 - dropout))
-                    z = z * trace.masks[-1]
-            a = _scaled(z.dot(weights.T), scale)
-            a += _scaled(biases, self.bias_scale)
+                    mask = np.where(rng.random(z.shape) < dropout, 0.0, 1 / (1 - dropout))
+                    trace.masks.append(mask)
+                    z = mask * z
             trace.inputs.append(z)
-            trace.activations.append(a)
+            trace.activations.append(z @ W.T * scale + self.bias_scale * b)
         return trace
 
     def backward(self, trace: Trace, errors: FloatArray) -> list[FloatArray]:
-        """Each layer's δ = ∂E/∂a, from the last layer's ``errors`` ``(..., n, K)``."""
-        derivative, layers = as_activation(self.activation).derivative, self._own_layers()
+        """Each layer's δ = ∂E/∂a for a ``trace``, from ``errors`` = ∂E/∂outputs ``(..., n, K)``."""
+        slope, weights = as_activation(self.activation).derivative, self.weights
         deltas = [errors]
-        for layer in range(len(layers) - 1, 0, -1):
-            delta = _scaled(deltas[0], self.weight_scales[layer]) @ layers[layer][0]
-            delta *= derivative(trace.activations[layer - 1])
-            if trace.masks:
-                delta *= trace.masks[layer - 1]
-            deltas.insert(0, delta)
+        for layer in reversed(range(1, len(weights))):
+            back = self.weight_scales[layer] * deltas[0] @ weights[layer]
+            delta = back * slope(trace.activations[layer - 1])
+            deltas.insert(0, delta * trace.masks[layer - 1] if trace.masks else delta)
         return deltas
 
     def gradient(self, trace: Trace, errors: FloatArray) -> FloatArray:
-        """∂E/∂parameters summed over the rows, given ``errors`` = ∂E/∂outputs ``(n, K)``."""
-        gradient, ones = np.empty_like(self.parameters), np.ones(len(errors))
-        for (weights, biases), scale, z, delta in zip(
-            self.layers(gradient), self.weight_scales, trace.inputs, self.backward(trace, errors)
-        ):
-            np.dot(_scaled(delta, scale).T, z, out=weights)
-            biases[:] = _scaled(ones.dot(delta), self.bias_scale)
-        return gradient
+        """∂E/∂parameters summed over the rows of a ``trace``, from ``errors`` = ∂E/∂outputs."""
+        parts = []
+        for z, delta, scale in zip(trace.inputs, self.backward(trace, errors), self.weight_scales):
+            parts += [(scale * delta).T @ z, self.bias_scale * delta.sum(axis=0)]
+        return np.concatenate(parts, axis=None)
 
     def sensitivities(self, X: ArrayLike) -> tuple[list[FloatArray], list[FloatArray]]:
-        """Each layer's inputs ``(n, fan_in)``, and its ∂outputs/∂a ``(K, n, width)``."""
+        """At ``X``, each layer's inputs ``(n, fan_in)`` and its ∂outputs/∂a ``(K, n, width)``."""
         trace = self.forward(self.check_inputs(X))
         n_rows, n_outputs = trace.outputs.shape
         return trace.inputs, self.backward(trace, np.eye(n_outputs)[:, None].repeat(n_rows, axis=1))
 
     def jacobian(self, X: ArrayLike) -> FloatArray:
-        """The per-example gradients ``(n, K, P)`` of each output in each parameter."""
-        blocks = []
+        """The derivative of each output in each parameter, at each row of ``X``: ``(n, K, P)``."""
+        parts = []
         for z, delta, scale in zip(*self.sensitivities(X), self.weight_scales):
             delta = delta.swapaxes(0, 1)
             outer = delta[..., None] * (scale * z)[:, None, None, :]
-            blocks += [outer.reshape(*delta.shape[:2], -1), self.bias_scale * delta]
-        return np.concatenate(blocks, axis=-1)
+            parts += [outer.reshape(*delta.shape[:2], -1), self.bias_scale * delta]
+        return np.concatenate(parts, axis=-1)
 
 
 def count_parameters(widths: Sequence[int]) -> int:
@@ -194,8 +196,3 @@ def warn_unless_standard(inputs: FloatArray, targets: FloatArray) -> None:
     for name, values in (("inputs", centre(inputs)[0]), ("targets", centre(targets)[0])):
         if values.std(axis=0).max() > 100 or 0 < np.ptp(values) < 0.01:
             warn(f"A network expects {name} of size about 1, and these are not. Standardise them.")
-
-
-def _scaled(values: FloatArray, scale: float) -> FloatArray:
-    # On small batches, even multiplying by one takes a noticeable share of the time.
-    return values if scale == 1 else scale * values

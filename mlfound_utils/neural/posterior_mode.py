@@ -7,10 +7,10 @@ from copy import copy, deepcopy
 import numpy as np
 from tqdm.auto import tqdm
 
-from mlfound_utils.arrays import FloatArray
+from mlfound_utils.arrays import FloatArray, block_size, blocks
+from mlfound_utils.linear.span import principal_axes
 from mlfound_utils.neural.network import Network
 
-BLOCK_ROWS = 2048
 WARM_UP_STEPS = 30
 
 
@@ -69,14 +69,20 @@ class ModeSearch:
         return float(self.beta * self._squared_error() + self.alpha * w @ w) / 2
 
     def linearise(self) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """Eigenvalues and eigenvectors of the Gauss–Newton matrix JᵀJ, and the gradient Jᵀr."""
-        size = len(self.network.parameters)
+        """Eigenvalues and eigenvectors of the Gauss–Newton matrix JᵀJ, and the gradient Jᵀr.
+
+        With far fewer rows than parameters, the eigenvalues that are zero are left out.
+        """
+        size, residuals = len(self.network.parameters), self.network(self.inputs)[:, 0] - self.t
+        if size > 2 * len(self.t) + 100:
+            jacobian = self.network.jacobian(self.inputs)[:, 0]
+            axes = principal_axes(jacobian)
+            return axes.singular**2, axes.directions.T, residuals @ jacobian
         gram, gradient = np.zeros((size, size)), np.zeros(size)
-        for start in range(0, len(self.t), BLOCK_ROWS):
-            block, t = self.inputs[start : start + BLOCK_ROWS], self.t[start : start + BLOCK_ROWS]
-            jacobian = self.network.jacobian(block)[:, 0]
+        for rows in blocks(len(self.t), block_size(size)):
+            jacobian = self.network.jacobian(self.inputs[rows])[:, 0]
             gram += jacobian.T @ jacobian
-            gradient += (self.network(block)[:, 0] - t) @ jacobian
+            gradient += residuals[rows] @ jacobian
         curvatures, directions = np.linalg.eigh(gram)
         return curvatures.clip(min=0), directions, gradient
 
@@ -84,7 +90,8 @@ class ModeSearch:
         """One attempt, with the precisions held for the first ``warm_up`` steps."""
         size = len(self.network.parameters)
         if progress is None:
-            progress = steps * size**2 * (len(self.t) + 10 * size) > 1e11
+            rank = min(size, 2 * len(self.t) + 100)
+            progress = steps * size * rank * (len(self.t) + 10 * rank) > 1e11
         for step in tqdm(range(steps), unit="step", disable=not progress):
             curvatures, directions, error_gradient = self.linearise()
             gain = self._descend(curvatures, directions, error_gradient)
@@ -99,10 +106,13 @@ class ModeSearch:
         """Take one step, damped until it lowers the energy, and return the fall."""
         w, before = self.network.parameters, self.energy()
         start = w.copy()
-        gradient = (self.beta * error_gradient + self.alpha * w) @ directions
+        gradient = self.beta * error_gradient + self.alpha * w
+        along = gradient @ directions
+        across = gradient - directions @ along if len(along) < len(w) else 0.0
         for _ in range(20):
-            step = gradient / (self.alpha + self.beta * curvatures + self._damping)
-            w[:] = start - directions @ step
+            flat = self.alpha + self._damping
+            step = directions @ (along / (flat + self.beta * curvatures)) + across / flat
+            w[:] = start - step
             gain = before - self.energy()
             if gain > 0:
                 # Nielsen's rule: damp less the better the quadratic model predicted the fall.

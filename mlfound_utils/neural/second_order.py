@@ -12,15 +12,16 @@ from numpy.typing import ArrayLike
 from mlfound_utils.arrays import FloatArray
 from mlfound_utils.neural.activations import as_activation
 from mlfound_utils.neural.network import Network, Trace
+from mlfound_utils.validation import as_finite
 
 
 def tangent_penalty(
     network: Network, X: ArrayLike, tangents: ArrayLike
 ) -> tuple[float, FloatArray]:
-    """Ω = ½ Σ ‖J τ‖² of (3.65), and its gradient in the parameters.
+    """Ω = ½ Σ ‖Jτ‖² over the rows of ``X``, and its gradient ``(P,)`` in the parameters.
 
-    J is the Jacobian of the outputs in the inputs. ``tangents`` holds one direction τ per row of
-    ``X``, ``(n, d)``, or m of them, ``(n, m, d)``.
+    J is the Jacobian of the outputs of ``network`` in its inputs, so Ω is small if they change
+    little along τ. ``tangents`` holds one τ for each row, ``(n, d)``, or m of them, ``(n, m, d)``.
     """
     inputs = network.check_inputs(X)
     directions = as_tangents(tangents, inputs)
@@ -33,7 +34,10 @@ def tangent_penalty(
 
 
 def squared_error_hessian(network: Network, X: ArrayLike, targets: ArrayLike) -> FloatArray:
-    """The exact Hessian ``(P, P)`` of ½ Σ ‖y − t‖² in the parameters: H of (3.72)."""
+    """The exact Hessian ``(P, P)`` of the sum ½ Σ ‖y − t‖² in the parameters of ``network``.
+
+    y is its output at each row of ``X`` ``(n, d)``, and t that row of ``targets`` ``(n, K)``.
+    """
     trace = network.forward(network.check_inputs(X))
     errors = trace.outputs - np.reshape(targets, trace.outputs.shape)
     hessian = np.eye(len(network.parameters))
@@ -45,11 +49,9 @@ def squared_error_hessian(network: Network, X: ArrayLike, targets: ArrayLike) ->
 
 def as_tangents(tangents: ArrayLike, inputs: FloatArray) -> FloatArray:
     """Validated tangents, as ``(n, m, d)``."""
-    directions, (n, d) = np.asarray(tangents, dtype=np.float64), inputs.shape
+    directions, (n, d) = as_finite("tangents", tangents), inputs.shape
     if directions.ndim not in (2, 3) or (len(directions), directions.shape[-1]) != (n, d):
         raise ValueError(f"tangents must be ({n}, {d}) or ({n}, m, {d}); got {directions.shape}.")
-    if not np.isfinite(directions).all():
-        raise ValueError("tangents contains NaN or infinity.")
     return directions.reshape(n, -1, d)
 
 
