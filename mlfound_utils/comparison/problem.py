@@ -223,7 +223,7 @@ def _encode_classes(target: pd.Series, notes: list[str]) -> tuple[IndexArray, li
             "too few of them occur twice to be both learnt and tested."
         )
     pooled = len(counts) > MAX_CLASSES
-    classes = sorted(counts.index[: MAX_CLASSES - pooled])
+    classes = sorted(counts.index[: MAX_CLASSES - 1] if pooled else counts.index)
     t = pd.Index(classes, dtype=object).get_indexer(labels)
     if pooled:
         notes.append(

@@ -126,7 +126,9 @@ def _shape(value: Any) -> str:
 def _shown(value: Any, in_full: bool = False) -> str:
     if isinstance(value, tuple | list):
         first = value if in_full else value[:12]
-        parts = [_shown(part, in_full) for part in first] + ["…"] * (len(first) < len(value))
+        parts = [_shown(part, in_full) for part in first]
+        if len(first) < len(value):
+            parts.append("…")
         joined = (",\n" if any("\n" in part for part in parts) else ", ").join(parts)
         opening, closing = "()" if isinstance(value, tuple) else "[]"
         return _beside(opening, joined) + closing

@@ -120,7 +120,7 @@ def run(
     finally:
         for note in notes:
             click.echo(note)
-    sys.exit(int(failed))
+    sys.exit(1 if failed else 0)
 
 
 @main.command()

@@ -113,5 +113,6 @@ def _describe(notebook: Notebook, reached: list[NotebookNode], kind: str, messag
     cell, lines = reached[-1], reached[-1].source.splitlines()
     ids = [own.id for own in notebook.content.cells if own.cell_type == "code"]
     place = f"code cell {ids.index(cell.id) + 1}" if cell.id in ids else "the given parameters"
-    excerpt = "".join(f"    {line}\n" for line in lines[:6] + ["…"] * (len(lines) > 6))
+    shown = [*lines[:6], "…"] if len(lines) > 6 else lines
+    excerpt = "".join(f"    {line}\n" for line in shown)
     return f"failed in {place}:\n{excerpt}  {kind}: {message}"
