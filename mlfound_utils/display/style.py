@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-
 import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
@@ -35,9 +33,6 @@ class Color:
 def setup(seed: int) -> np.random.Generator:
     """Apply the course's plot style, and return the notebook's random number generator."""
     check_count("seed", seed, minimum=0)
-    # Sweeping the imported libraries for garbage would double the time of some sliders' redraws.
-    if not gc.get_freeze_count():
-        gc.freeze()
     # The inline backend overwrites some settings when it loads, so load it first.
     plt.get_backend()
     plt.rcParams.update(
