@@ -17,18 +17,35 @@ __all__ = ["gaussian_basis", "polynomial_basis", "sigmoid_basis"]
 
 
 def polynomial_basis(x: ArrayLike, degree: int) -> FloatArray:
-    """The powers 1, x, …, x^degree of (2.1)."""
+    """The powers 1, x, …, up to ``degree``, along a new last axis of ``x``.
+
+    So ``(n,)`` gives ``(n, degree + 1)``, and a column ``(n, 1)`` gives three axes. The constant is
+    included: fit with ``fit_intercept=False``.
+
+    >>> from mlfound_utils.bases import polynomial_basis
+    >>> polynomial_basis([2, 3], degree=2)
+    array([[1., 2., 4.],
+           [1., 3., 9.]])
+    """
     check_count("degree", degree, minimum=0)
     return _column(x) ** np.arange(degree + 1)
 
 
 def gaussian_basis(x: ArrayLike, centres: ArrayLike, width: float) -> FloatArray:
-    """The constant, then the bumps exp(−(x − μ)² / 2s²) of (2.12), with s the width."""
+    """The constant 1, then a bump exp(−(x − μ)² / (2s²)) for each μ, along a new last axis.
+
+    With M ``centres`` μ and one ``width`` s, an ``x`` of shape ``(n,)`` gives ``(n, M + 1)``, and a
+    column ``(n, 1)`` gives three axes. Fit with ``fit_intercept=False``.
+    """
     return _after_constant(np.exp(-0.5 * _offsets(x, centres, width) ** 2))
 
 
 def sigmoid_basis(x: ArrayLike, centres: ArrayLike, width: float) -> FloatArray:
-    """The constant, then the steps σ((x − μ) / s), with s the width."""
+    """The constant 1, then a step 1 / (1 + exp(−(x − μ) / s)) for each μ, along a new last axis.
+
+    With M ``centres`` μ and one ``width`` s, an ``x`` of shape ``(n,)`` gives ``(n, M + 1)``, and a
+    column ``(n, 1)`` gives three axes. Fit with ``fit_intercept=False``.
+    """
     return _after_constant(expit(_offsets(x, centres, width)))
 
 

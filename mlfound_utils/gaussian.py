@@ -23,10 +23,20 @@ __all__ = ["Gaussian"]
 
 
 class Gaussian:
-    """N(mean, covariance) in ``dim`` dimensions.
+    """The Gaussian distribution N(μ, Σ) in ``dim`` dimensions.
 
-    A singular covariance can be sampled, but has no density: that raises ``LinAlgError``. No
-    result depends on the units of a coordinate, and all follow a new ``mean`` or ``covariance``.
+    A singular Σ can be sampled, but has no density: distances, densities, entropy and divergence
+    then raise ``LinAlgError``. What counts as singular does not depend on a coordinate's units.
+    ``mean`` and ``covariance`` are also attributes, and every method follows a change to them.
+
+    Args:
+        mean: μ, ``(dim,)``.
+        covariance: Σ, ``(dim, dim)``, positive semi-definite. In one dimension, the variance.
+
+    >>> from mlfound_utils.gaussian import Gaussian
+    >>> second = Gaussian([0, 0], [[1, 0.8], [0.8, 1]]).condition([0], [2.0])
+    >>> second.mean.round(2), second.covariance.round(2)
+    (array([1.6]), array([[0.36]]))
     """
 
     #: The covariance that was last factorised, and its factor.
@@ -44,7 +54,7 @@ class Gaussian:
         super().__setattr__(name, value)
 
     def mahalanobis(self, x: ArrayLike) -> FloatArray:
-        """Distance √((x − μ)ᵀ Σ⁻¹ (x − μ)) of points ``(..., dim)`` from the mean."""
+        """The distances √((x − μ)ᵀ Σ⁻¹ (x − μ)), ``(...)``, of points ``x``, ``(..., dim)``."""
         points = np.atleast_1d(np.asarray(x, dtype=np.float64))
         if points.shape[-1] != self.dim:
             raise ValueError(f"x must have shape (..., {self.dim}); got {points.shape}.")
@@ -53,7 +63,7 @@ class Gaussian:
         return np.linalg.norm(whitened, axis=0).reshape(points.shape[:-1])
 
     def log_density(self, x: ArrayLike) -> FloatArray:
-        """ln N(x | μ, Σ) at points ``(..., dim)``."""
+        """ln N(x | μ, Σ), ``(...)``, at points ``x``, ``(..., dim)``: on the line, ``(n, 1)``."""
         return -0.5 * self.mahalanobis(x) ** 2 - self._log_normaliser
 
     def entropy(self) -> float:
@@ -61,27 +71,28 @@ class Gaussian:
         return self._log_normaliser + self.dim / 2
 
     def kl_divergence(self, other: Gaussian) -> float:
-        """KL(self ‖ other), in nats."""
+        """KL(p ‖ q) = ∫ p ln(p/q) in nats, where p is this Gaussian and q is ``other``."""
         at_mean = -other.log_density(self.mean)
         spread = solve_triangular(other._factor, self._factor, lower=True)
         return float(at_mean + 0.5 * np.sum(spread**2) - self.entropy())
 
     def sample(self, n_samples: int = 1, *, random_state: Seed = None) -> FloatArray:
-        """Draws, one in each row."""
+        """``n_samples`` draws, ``(n_samples, dim)``, by the seed or generator ``random_state``."""
         check_count("n_samples", n_samples)
         noise = np.random.default_rng(random_state).standard_normal((n_samples, self.dim))
         return self.mean + noise @ square_root(self.covariance)
 
     def marginal(self, kept: ArrayLike) -> Gaussian:
-        """Distribution of the coordinates ``kept``."""
+        """Distribution of the coordinates ``kept``, given as indices from 0, in that order."""
         kept = self._coordinates("kept", kept)
         return Gaussian(self.mean[kept], self.covariance[np.ix_(kept, kept)])
 
     def condition(self, observed: ArrayLike, values: ArrayLike) -> Gaussian:
         """Distribution of the other coordinates, given ``x[observed] = values``.
 
-        With a the free block and b the observed one, the mean is μ_a + Σ_ab Σ_bb⁻¹ (values − μ_b)
-        and the covariance is Σ_aa − Σ_ab Σ_bb⁻¹ Σ_ba.
+        ``observed`` holds indices from 0, and ``values`` a number for each. With a the free block
+        and b the observed one, the mean is μ_a + Σ_ab Σ_bb⁻¹ (values − μ_b) and the covariance is
+        Σ_aa − Σ_ab Σ_bb⁻¹ Σ_ba. A singular Σ_bb raises ``LinAlgError``.
         """
         observed, values = self._coordinates("observed", observed), as_vector("values", values)
         free = np.setdiff1d(np.arange(self.dim), observed)
@@ -99,7 +110,13 @@ class Gaussian:
     def transform(
         self, matrix: ArrayLike, offset: ArrayLike = 0.0, noise_covariance: ArrayLike | None = None
     ) -> Gaussian:
-        """Distribution of y = Ax + b + noise: N(Aμ + b, AΣAᵀ + noise_covariance)."""
+        """Distribution of y = Ax + b + noise: N(Aμ + b, AΣAᵀ + S).
+
+        Args:
+            matrix: A, ``(m, dim)``.
+            offset: b, one number or ``(m,)``.
+            noise_covariance: S, ``(m, m)``, of centred Gaussian noise independent of x, if any.
+        """
         A = check_array(np.atleast_2d(matrix), dtype=np.float64, input_name="matrix")
         if A.shape[1] != self.dim:
             raise ValueError(f"matrix must have {self.dim} columns; got shape {A.shape}.")
@@ -112,7 +129,17 @@ class Gaussian:
     def posterior(
         self, matrix: ArrayLike, y: ArrayLike, noise_covariance: ArrayLike, offset: ArrayLike = 0.0
     ) -> Gaussian:
-        """Distribution of x after observing y = Ax + b + noise: Bayes' rule of §6.3.6."""
+        """Distribution of x after observing y = Ax + b + noise, by Bayes' rule.
+
+        With the gain G = ΣAᵀ(AΣAᵀ + S)⁻¹, it is N(μ + G(y − Aμ − b), Σ − GAΣ).
+
+        Args:
+            matrix: A, ``(m, dim)``.
+            y: The observation, ``(m,)``.
+            noise_covariance: S, ``(m, m)``, of centred Gaussian noise independent of x. It may be
+                singular, if AΣAᵀ + S is not.
+            offset: b, one number or ``(m,)``.
+        """
         expected = self.transform(matrix, offset)
         A, values = np.atleast_2d(matrix), as_vector("y", y)
         if len(values) != len(A):

@@ -30,36 +30,69 @@ __all__ = [
 
 
 def entropy(p: ArrayLike, *, base: float = np.e) -> float:
-    """H = −Σ p ln p. Of a joint table, it is the joint entropy."""
+    """H = −Σ p ln p, with 0 ln 0 = 0, in nats, or in bits if ``base`` is 2.
+
+    ``p`` holds probabilities, not counts, that sum to 1 over all axes. Of a joint table, H is the
+    joint entropy.
+
+    >>> from mlfound_utils.information import entropy
+    >>> round(entropy([0.5, 0.25, 0.25], base=2), 6)
+    1.5
+    """
     return cross_entropy(p, p, base=base)
 
 
 def cross_entropy(p: ArrayLike, q: ArrayLike, *, base: float = np.e) -> float:
-    """−Σ p ln q, infinite if q rules out something that p allows."""
+    """−Σ p ln q, in nats, or in bits if ``base`` is 2.
+
+    ``p`` and ``q`` have one shape, and each sums to 1 over all axes. The result is infinite if q
+    rules out something that p allows.
+    """
     p, q = _pair(p, q)
     return _in_base(max(0.0, -xlogy(p, q).sum()), base)
 
 
 def kl_divergence(p: ArrayLike, q: ArrayLike, *, base: float = np.e) -> float:
-    """KL(p ‖ q) = Σ p ln(p/q), infinite if q rules out something that p allows."""
+    """KL(p ‖ q) = Σ p ln(p/q), in nats, or in bits if ``base`` is 2. The order matters.
+
+    ``p`` and ``q`` have one shape, and each sums to 1 over all axes. The result is infinite if q
+    rules out something that p allows.
+    """
     p, q = _pair(p, q)
     return _in_base(max(0.0, (xlogy(p, p) - xlogy(p, q)).sum()), base)
 
 
 def conditional_entropy(joint: ArrayLike, *, base: float = np.e) -> float:
-    """H(Y | X) = H(X, Y) − H(X): what is unknown of the column once the row is known."""
+    """H(Y | X) = H(X, Y) − H(X), in nats, or in bits if ``base`` is 2.
+
+    ``joint`` holds p(x, y), with a row for each x and a column for each y. For H(X | Y), transpose
+    it.
+    """
     table = _table(joint)
     return max(0.0, entropy(table, base=base) - entropy(table.sum(axis=1), base=base))
 
 
 def mutual_information(joint: ArrayLike, *, base: float = np.e) -> float:
-    """I(X; Y) = H(Y) − H(Y | X)."""
+    """I(X; Y) = H(Y) − H(Y | X), in nats, or in bits if ``base`` is 2.
+
+    ``joint`` holds p(x, y), with a row for each x and a column for each y. From a sample's
+    ``joint_frequencies`` the result is too high on average, most of all when cells have few counts.
+    """
     table = _table(joint)
     return max(0.0, entropy(table.sum(axis=0), base=base) - conditional_entropy(table, base=base))
 
 
 def joint_frequencies(x: ArrayLike, y: ArrayLike) -> FloatArray:
-    """The share of observations with each pair of values, the values in sorted order."""
+    """The share of observations with each pair of values: a table that sums to 1.
+
+    ``x`` and ``y`` are ``(n,)``. Each distinct x has a row and each distinct y a column, in sorted
+    order, so bin continuous values first.
+
+    >>> from mlfound_utils.information import joint_frequencies
+    >>> joint_frequencies(["a", "a", "b", "b"], [0, 0, 0, 1])
+    array([[0.5 , 0.  ],
+           [0.25, 0.25]])
+    """
     x, y = column_or_1d(x), column_or_1d(y)
     check_consistent_length(x, y)
     assert_all_finite(x, input_name="x")
@@ -74,7 +107,14 @@ def differential_entropy(
     *,
     base: float = np.e,
 ) -> float:
-    """−∫ p ln p over [low, high], by quadrature. It can be negative."""
+    """−∫ p(x) ln p(x) dx, by quadrature. It can be negative, and depends on the units of x.
+
+    Args:
+        density: p, from one number to one number. It must integrate to 1 between the limits.
+        low: The lower limit. Set both around a narrow or distant peak, or quadrature misses it.
+        high: The upper limit.
+        base: That of the logarithm: e for nats, 2 for bits.
+    """
     mass = quad(density, low, high, limit=200)[0]
     if not abs(mass - 1) < 1e-6:
         raise ValueError(

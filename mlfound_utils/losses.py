@@ -18,19 +18,28 @@ __all__ = ["BinaryCrossEntropy", "SoftmaxCrossEntropy", "SquaredLoss"]
 class Loss(ABC):
     @abstractmethod
     def value(self, scores: FloatArray, targets: FloatArray) -> float:
-        """The loss, averaged over the rows."""
+        """The loss of ``scores`` against ``targets``, both ``(n, K)``, averaged over the rows.
+
+        The shapes are not checked: ``(n, 1)`` against ``(n,)`` broadcasts to a wrong answer.
+        """
 
     @abstractmethod
     def predict(self, scores: FloatArray) -> FloatArray:
-        """The expected target at these scores."""
+        """The expected targets ``(n, K)`` at the ``scores``, ``(n, K)``."""
 
     def gradient(self, scores: FloatArray, targets: FloatArray) -> FloatArray:
-        """Derivative of each row's own loss in that row's scores."""
+        """``predict(scores) - targets``: the derivative of each row's own loss in its scores.
+
+        ``scores``, ``targets`` and the result are ``(n, K)``. Divide by n for that of ``value``.
+        """
         return self.predict(scores) - targets
 
 
 class SquaredLoss(Loss):
-    """½‖y − t‖²."""
+    """½‖a − t‖² for a row of scores a and targets t. The prediction is a itself.
+
+    For one output, ``value`` is half the mean squared error.
+    """
 
     def value(self, scores: FloatArray, targets: FloatArray) -> float:
         return 0.5 * float(np.sum((scores - targets) ** 2)) / len(scores)
@@ -40,7 +49,11 @@ class SquaredLoss(Loss):
 
 
 class BinaryCrossEntropy(Loss):
-    """−t ln σ(a) − (1 − t) ln(1 − σ(a)) of (2.136), finite at any score a."""
+    """−t ln σ(a) − (1 − t) ln(1 − σ(a)), summed over a row of scores a and targets t in [0, 1].
+
+    A score is a log-odds, not a probability: the prediction is σ(a) = 1 / (1 + exp(−a)). The loss
+    is finite at any finite score.
+    """
 
     def value(self, scores: FloatArray, targets: FloatArray) -> float:
         # Two non-negative terms, so a tiny loss is not lost to cancellation.
@@ -52,7 +65,11 @@ class BinaryCrossEntropy(Loss):
 
 
 class SoftmaxCrossEntropy(Loss):
-    """−Σ t_k ln softmax(a)_k of (2.144), finite at any scores a."""
+    """−Σ t_k ln p_k for a row of scores a, where p_k = exp(a_k) / Σ exp(a_j) is the prediction.
+
+    A row of targets t sums to 1, as a one-hot code does: it is not a class's number. The loss is
+    finite at any finite scores.
+    """
 
     def value(self, scores: FloatArray, targets: FloatArray) -> float:
         return -float(np.sum(targets * log_softmax(scores, axis=-1))) / len(scores)

@@ -23,9 +23,19 @@ def sweep(
     seed: int,
     scheduler: str = "",
 ) -> list[Result]:
-    """``experiment(setting, rng)`` for each setting, in order, each with a generator of its own.
+    """The list of ``experiment(setting, rng)`` for each setting, in order, computed in parallel.
 
-    ``scheduler`` is the address of a Dask scheduler, or empty for the cores of this machine.
+    Args:
+        experiment: Runs in other processes, so it must return its results and draw from ``rng``.
+        settings: One value for each run. Repeat a value to repeat the experiment.
+        seed: Fixes each run's own generator by its place in ``settings``, on any number of cores.
+        scheduler: The address of a Dask scheduler, or empty for all the cores of this machine.
+
+    >>> from mlfound_utils.sweeps import sweep
+    >>> def share_of_heads(n_tosses, rng):
+    ...     return float(rng.integers(2, size=n_tosses).mean())
+    >>> [round(share, 1) for share in sweep(share_of_heads, [10, 10, 10_000], seed=0)]
+    [0.5, 0.4, 0.5]
     """
     check_count("seed", seed, minimum=0)
     settings = list(settings)

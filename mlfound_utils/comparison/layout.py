@@ -22,20 +22,27 @@ MISSING_CODE, UNSEEN_CODE = -1, -2
 
 @dataclass(frozen=True)
 class Layout:
-    """A problem's input columns. Called on a raw table, it gives them as numbers and codes."""
+    """A problem's input columns, as ``Problem.layout`` gives them. Call it on raw rows.
 
-    #: The form of each column of numbers, and the labels of each other one.
+    Attributes:
+        forms: How each column of numbers was written, with # for the number, as in ``"$#"``.
+        labels: The sorted labels of each column of categories.
+        incomplete: The columns that had gaps.
+        lenient: The columns whose kind the user set. A stray among their numbers counts as a gap.
+        decimal: The decimal mark that the user set, if any.
+        marks: The decimal mark that the file suggested, for each column that had fractions.
+    """
+
     forms: dict[str, str]
     labels: dict[str, list[str]]
-    #: The columns that have gaps, and those in which the user has a stray value count as one.
     incomplete: list[str]
     lenient: list[str]
-    #: The decimal mark that the user set, and the one of each column that had fractions.
     decimal: str | None
     marks: dict[str, str]
 
     @classmethod
     def of(cls, table: Table, X: pd.DataFrame) -> Self:
+        """The layout of ``X``: the rows and columns in use, of the features of ``table``."""
         numbers, categories = X.select_dtypes(float), X.select_dtypes("category")
         return cls(
             forms={name: table.forms.get(name, "#") for name in numbers},
@@ -47,7 +54,10 @@ class Layout:
         )
 
     def read(self, path: str | PathLike[str], encoding: str = "utf-8") -> pd.DataFrame:
-        """The input columns of another file, indexed by the row as a spreadsheet numbers it."""
+        """The input columns of the file at ``path``, in that ``encoding``, as raw rows to predict.
+
+        The index is the row as a spreadsheet numbers it. The file needs no target.
+        """
         named = [name for name in [*self.forms, *self.labels] if not name.startswith("unnamed ")]
         try:
             cells, likely, notes = read_cells(Path(path), named, encoding)
@@ -59,6 +69,10 @@ class Layout:
         return pd.DataFrame(columns, index=cells.index)
 
     def __call__(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The inputs in ``table``, found by name in any order and case: numbers, then categories.
+
+        A category becomes its place in ``labels``: −1 if missing, and −2, with a warning, if new.
+        """
         if not isinstance(table, pd.DataFrame):
             raise TypeError("The rows must come as a pandas DataFrame, whose columns have names.")
         columns = self._columns(table.reset_index(drop=True), "")

@@ -19,10 +19,21 @@ from mlfound_utils.comparison.uncertainty import mean_and_std
 def cross_validate(
     pipelines: Mapping[str, Any], problem: Problem
 ) -> tuple[dict[str, OutOfFold], list[str]]:
-    """The predictions of each pipeline that works, and a sentence for each failure or warning.
+    """Predict each fold of ``problem`` by each of the ``pipelines``, fitted to the other folds.
 
-    Any scikit-learn model serves as a pipeline. ``cross_val_predict`` gives the same predictions,
-    but no standard deviations.
+    ``pipelines`` maps names to scikit-learn models. Copies are fitted to ``problem.X``, with its
+    gaps and codes, and ``problem.t``. The result is an ``OutOfFold`` by name, and a list of notes.
+    A model that fails raises nothing: it is left out, and a note says why. Warnings become notes
+    too. ``cross_val_predict`` gives the same predictions, but no standard deviations.
+
+    >>> from mlfound_utils.comparison import Problem, cross_validate
+    >>> from mlfound_utils.linear import LeastSquares
+    >>> from mlfound_utils.resources import DATA
+    >>> from mlfound_utils.tables import Table
+    >>> problem = Problem.pose(Table.read(DATA / "diabetes.csv", target="progression"))
+    >>> results, notes = cross_validate({"linear": LeastSquares()}, problem)
+    >>> round(abs(results["linear"].prediction - problem.t).mean()), notes
+    (44, [])
     """
     results, notes = {}, []
     for name, pipeline in pipelines.items():

@@ -28,29 +28,44 @@ MAX_CLASSES = 30
 
 @dataclass(frozen=True)
 class Problem:
-    """The rows of a table that have a target, the columns that can predict it, and the folds."""
+    """A table's n rows that have a target, its usable columns, and folds. Use ``Problem.pose``.
+
+    Attributes:
+        table: The table, with all its rows and columns.
+        X: The inputs, ``(n, d)``, unscaled and with NaN for a missing number. A category is a whole
+            number, −1 if missing, unless ``codes`` was false.
+        t: The targets or, in classification, their places in ``classes``, ``(n,)``.
+        classes: The labels; empty in regression. Beyond 30, the rarest merge into ``"(other)"``.
+        numbers: The names of the inputs that are numbers.
+        categories: The names of those that are categories.
+        max_levels: One limit on a column's one-hot inputs that would serve for every column.
+        width: The number of inputs after one-hot coding by ``pooled``, with flags for gaps.
+        folds: The fold of each row, from 0, ``(n,)``.
+        columns: For each column of the file: its kind, missing and distinct values, and use.
+        notes: What was decided, in sentences.
+        pooled: The number of one-hot inputs of each column whose rarest values share one.
+        leaks: The inputs that predict the target almost perfectly on their own. They stay in ``X``.
+
+    >>> from mlfound_utils.comparison import Problem
+    >>> from mlfound_utils.resources import DATA
+    >>> from mlfound_utils.tables import Table
+    >>> problem = Problem.pose(Table.read(DATA / "diabetes.csv", target="progression"))
+    >>> problem.X.shape, problem.classes, problem.leaks
+    ((442, 10), [], [])
+    """
 
     table: Table
-    #: The usable columns. A category is a whole number (−1 if missing) unless ``codes`` was false.
     X: pd.DataFrame
-    #: The targets or, in classification, their places in ``classes``.
     t: NDArray[Any]
-    #: The labels; empty in regression.
     classes: list[Any]
     numbers: list[str]
     categories: list[str]
-    #: A limit on one-hot inputs that serves for every column, and the inputs that ``pooled`` makes.
     max_levels: int
     width: int
-    #: The fold of each row, from 0.
     folds: IndexArray
-    #: For each column of the file: its kind, missing and distinct values, and use.
     columns: pd.DataFrame
-    #: What was decided, in sentences.
     notes: list[str]
-    #: The one-hot inputs of each column whose rarest values share one.
     pooled: dict[str, int] = field(default_factory=dict)
-    #: The columns that predict the target almost perfectly on their own.
     leaks: list[str] = field(default_factory=list)
 
     @classmethod
@@ -63,9 +78,19 @@ class Problem:
         seed: int = 0,
         codes: bool = True,
     ) -> Self:
-        """Decide what to predict from what. A table that allows no comparison is a ValueError.
+        """Decide what to predict from what. A table that allows no comparison is a ``ValueError``.
 
-        A pipeline that begins with ``layout`` reads labels, and needs ``codes=False``.
+        Dates, identifiers and constant columns are left out. The folds are shuffled, so they
+        flatter a model if the rows are a time series or come in groups.
+
+        Args:
+            table: From ``Table.read``, with a target in 10 rows at least.
+            task: ``"regression"``, ``"classification"``, or ``"auto"``, which classifies if the
+                target holds categories, two values, or up to 10 whole numbers that recur often.
+            n_folds: The number of folds, stratified by class, and lowered if rows are too few.
+            seed: Fixes the folds.
+            codes: Whether categories in ``X`` are whole numbers. A pipeline that begins with
+                ``layout`` reads labels, and needs ``codes=False``.
         """
         check_choice("task", task, ("auto", "regression", "classification"))
         check_count("n_folds", n_folds, minimum=2)
@@ -141,7 +166,11 @@ class Problem:
         return np.array(self.classes if whole else list(map(str, self.classes)))[self.t]
 
     def predict(self, model: Any, rows: pd.DataFrame) -> pd.DataFrame:
-        """What a model fitted to ``y`` says of each row, with its uncertainty if it gives one."""
+        """What ``model``, fitted to ``y`` and not ``t``, says of the ``rows``, under their index.
+
+        The columns are ``prediction`` and, if the model gives it, ``predictive_sd`` or the
+        ``probability`` of the likeliest class. The rows reach the model as they are.
+        """
         if not self.classes:
             said = mean_and_std(model, rows)
             return pd.DataFrame(said, rows.index).rename(columns={"std": "predictive_sd"})
@@ -153,7 +182,12 @@ class Problem:
         return frame
 
     def per_row(self, result: OutOfFold, model: Any = None) -> pd.DataFrame:
-        """One line for each data row of the file. ``model`` predicts those without a target."""
+        """One line for each data row of the file, from one ``result`` of ``cross_validate``.
+
+        The columns are ``row``, ``actual``, ``prediction``, ``fold`` (from 1), and perhaps
+        ``predictive_sd`` or ``probability``. ``model`` predicts the rows that have no target. It
+        gets them raw, so it should begin with ``layout``, and be fitted to ``y``.
+        """
         actual, prediction = self.table.target.dropna(), result.prediction
         if self.classes:
             actual, prediction = _labels(actual), np.array(self.classes, dtype=object)[prediction]
@@ -173,7 +207,13 @@ class Problem:
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """For each row, what a model said that was fitted to the other folds."""
+    """For each of a problem's n rows, what a model said that was fitted to the other folds.
+
+    Attributes:
+        prediction: The target or, in classification, its place in ``Problem.classes``, ``(n,)``.
+        std: The standard deviation, ``(n,)``, if the model's ``predict`` has ``return_std``.
+        probabilities: Those of the K classes, ``(n, K)``, if the model has ``predict_proba``.
+    """
 
     prediction: NDArray[Any]
     std: FloatArray | None = None

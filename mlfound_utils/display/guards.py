@@ -24,7 +24,11 @@ SCROLL_HERE = 'setTimeout(() => element.scrollIntoView({block: "start"}), 500)'
 
 
 def require(condition: ArrayLike, message: str) -> None:
-    """Stop a notebook whose parameters are impossible. The message names the parameter."""
+    """Raise ``ValueError(message)`` unless ``condition`` is true, throughout if it is an array.
+
+    It stops a notebook whose parameters are impossible, and scrolls JupyterLab to the ``message``,
+    which should name the parameter.
+    """
     if np.all(condition):
         return
     if get_ipython():
@@ -33,11 +37,15 @@ def require(condition: ArrayLike, message: str) -> None:
 
 
 def require_types(parameters: Mapping[str, Any], /, **kinds: Any) -> None:
-    """Stop a notebook unless each parameter is an ``int``, ``float``, ``str`` or a list of one.
+    """Raise ``ValueError`` unless each of the named ``parameters`` is of its kind.
 
-    For example, ``require_types(globals(), seed=int, penalties=list[float])``. A whole number
-    passes as a float, a path as text, and a tuple, range or array as a list. Of alternatives such
-    as ``str | None``, the message names the first.
+    ``kinds`` gives each name ``int``, ``float``, ``str``, a list of one, or alternatives such as
+    ``str | None``, of which the message names the first. A whole number passes as a float, a path
+    as text, and a tuple, range or array as a list. A Boolean, NaN or infinity is no number.
+
+    >>> from mlfound_utils.display import require_types
+    >>> seed, penalties = 0, [0.1, 1]
+    >>> require_types(globals(), seed=int, penalties=list[float])
     """
     for name, kind in kinds.items():
         require(name in parameters, f"{name} is not set. Run the cell of parameters first.")

@@ -16,7 +16,10 @@ from mlfound_utils.display.style import Color
 
 
 def legend(figure: Figure, columns: int = 5) -> None:
-    """One legend for all the panels, below them, where it covers no data."""
+    """One legend, ``columns`` entries wide, below all the panels of ``figure``.
+
+    A label that recurs appears once. The figure needs the constrained layout that ``setup`` sets.
+    """
     entries = {
         label: handle
         for ax in figure.axes
@@ -33,7 +36,16 @@ def plot_fit(
     fit: ArrayLike | None = None,
     truth: ArrayLike | None = None,
 ) -> None:
-    """The data (x, t), with a fitted and a true curve given by their values on ``grid``."""
+    """Draw data on the line as points, with a fitted and a true curve.
+
+    Args:
+        ax: The axes to draw on.
+        x: The inputs, ``(n,)``.
+        t: Their targets, ``(n,)``.
+        grid: Increasing inputs for the curves, ``(m,)``.
+        fit: The model's values on ``grid``, ``(m,)``.
+        truth: The true function's values there, ``(m,)``.
+    """
     if truth is not None:
         ax.plot(grid, truth, color=Color.truth, label="truth")
     if fit is not None:
@@ -45,14 +57,29 @@ def plot_fit(
 def plot_band(
     ax: Axes, grid: ArrayLike, mean: FloatArray, half_width: FloatArray | float, label: str
 ) -> None:
-    """The band of uncertainty ``mean ± half_width``."""
+    """Shade the band of uncertainty ``mean ± half_width``, without drawing the mean.
+
+    Args:
+        ax: The axes to draw on.
+        grid: Increasing inputs, ``(m,)``.
+        mean: The band's centre, as an array ``(m,)``.
+        half_width: One number or ``(m,)``, such as twice the standard deviation.
+        label: The band's entry in the legend.
+    """
     ax.fill_between(
         grid, mean - half_width, mean + half_width, color=Color.uncertainty, lw=0, label=label
     )
 
 
 def plot_classes(ax: Axes, X: ArrayLike, y: ArrayLike, size: float = 24) -> None:
-    """Points of the plane, with a colour and a marker for each class in sorted order."""
+    """Draw points of the plane, with a colour and a marker for each class in sorted order.
+
+    Args:
+        ax: The axes to draw on.
+        X: The points, ``(n, 2)``.
+        y: Their labels, ``(n,)``.
+        size: A marker's area, in points².
+    """
     X, y = np.asarray(X), np.asarray(y)
     for label, color, marker in zip(np.unique(y), cycle(Color.series), cycle("o^sDv")):
         style = {"edgecolors": "black", "linewidths": 0.4, "zorder": 3, "label": f"class {label}"}
@@ -62,10 +89,11 @@ def plot_classes(ax: Axes, X: ArrayLike, y: ArrayLike, size: float = 24) -> None
 
 
 def plot_regions(ax: Axes, scores: Callable[[FloatArray], FloatArray]) -> None:
-    """Shade the axes, within their present limits, by class, and draw the boundaries.
+    """Shade ``ax`` by class within its present limits, so plot the data first; draw boundaries.
 
-    ``scores`` maps points ``(n, 2)`` to a signed score ``(n,)``, shaded flat, or to class
-    probabilities ``(n, K)``, shaded in bands whose edges are labelled with the probability.
+    ``scores`` maps points ``(n, 2)`` to a score ``(n,)`` that is positive for the second class,
+    shaded flat, or to class probabilities ``(n, K)``, shaded in bands with labelled edges. So pass
+    a model's ``predict_proba``, or a two-class ``decision_function``, and not its ``predict``.
     """
     limits = (*ax.get_xlim(), *ax.get_ylim())
     mesh = np.meshgrid(np.linspace(*limits[:2], 160), np.linspace(*limits[2:], 160))
@@ -90,7 +118,11 @@ def plot_regions(ax: Axes, scores: Callable[[FloatArray], FloatArray]) -> None:
 
 
 def plot_digits(axes: ArrayLike, images: ArrayLike, titles: Sequence[str] = ()) -> None:
-    """One 8×8 image with pixels in [0, 1] on each of the axes; spare axes are left blank."""
+    """Draw one of the ``images`` on each of the ``axes``, under its entry of ``titles``.
+
+    The images are ``(n, 64)`` or ``(n, 8, 8)``, from 0 (white) to 1 (black). Spare axes are left
+    blank, and spare images are not drawn.
+    """
     panels = np.ravel(axes)
     for ax in panels:
         ax.set_axis_off()

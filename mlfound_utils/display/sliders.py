@@ -18,10 +18,11 @@ from mlfound_utils.jupyter import SLIDER_NOTE, WIDGET_VIEW
 
 
 def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
-    """Show the figure that ``draw`` returns, with a slider over the choices for each argument.
+    """Show the figure that ``draw`` returns, with a slider for each of the named arguments.
 
-    Each slider starts at its argument's default value, which must be among the choices. The
-    sliders keep the notebook's variables as they are now, whatever later cells do to them.
+    ``choices`` gives each name its values, as in ``slider(draw, degree=range(10))``. A slider
+    starts at its argument's default in ``draw``, which must be among them. The sliders keep the
+    notebook's variables as they are now: after changing one, run the cell again.
     """
     arguments = inspect.signature(draw).parameters
     controls = {}

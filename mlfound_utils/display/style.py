@@ -10,28 +10,41 @@ from mlfound_utils.validation import check_count
 
 
 class Color:
-    """What each colour means, mostly from the colour-blind-safe palette of Okabe and Ito."""
+    """What each colour means, mostly from the colour-blind-safe palette of Okabe and Ito.
+
+    Attributes:
+        truth: The function behind the data.
+        data: Observed points.
+        fit: A model's prediction.
+        uncertainty: The band around it.
+        train: Results on the training set.
+        test: Results on held-out data.
+        theory: A bound, a limit or another prediction of the theory, drawn dashed.
+        muted: Guides, and whatever is there only for comparison.
+        series: Six colours for classes, methods or settings that have no role above.
+        density: The colour map for a density or a magnitude.
+        signed: The colour map for a signed quantity.
+    """
 
     truth = "#009E73"
     data = "#333333"
-    #: Darker than that palette's red, which is hard to tell from its orange.
+    # Darker than that palette's red, which is hard to tell from its orange.
     fit = "#B2182B"
     uncertainty = "#F2C4BE"
     train = "#0072B2"
     test = "#E69F00"
-    #: A bound, a limit or another prediction of the theory, drawn dashed.
     theory = "#000000"
-    #: Guides, and whatever is there only for comparison.
     muted = "#999999"
-    #: Classes, methods or settings that have no role above.
     series = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#882255", "#999933")
-    #: Colour maps for a density or magnitude, and for a signed quantity.
     density = "Blues"
     signed = "PuOr_r"
 
 
 def setup(seed: int) -> np.random.Generator:
-    """Apply the course's plot style, and return the notebook's random number generator."""
+    """Apply the course's style to all later figures, and return a generator seeded by ``seed``.
+
+    NumPy's global random state is left alone, so draw from the generator.
+    """
     check_count("seed", seed, minimum=0)
     # The inline backend overwrites some settings when it loads, so load it first.
     plt.get_backend()

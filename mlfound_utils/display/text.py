@@ -14,7 +14,14 @@ from numpy.typing import ArrayLike
 
 
 def check(statement: str, condition: ArrayLike) -> None:
-    """Print ``✓ statement`` or ``✗ statement``. An array must be non-empty and true throughout."""
+    """Print ``statement`` after ✓ if ``condition`` holds, and after ✗ if not. It raises nothing.
+
+    The condition is a Boolean, or a non-empty array of them that must all be true. Numbers fail.
+
+    >>> from mlfound_utils.display import check
+    >>> check("Both errors are small.", [0.01 < 0.1, 0.2 < 0.1])
+    ✗ Both errors are small.
+    """
     outcomes = np.asarray(condition)
     # NaN is truthy, so anything but booleans fails.
     holds = outcomes.dtype == bool and outcomes.size > 0 and outcomes.all()
@@ -22,10 +29,10 @@ def check(statement: str, condition: ArrayLike) -> None:
 
 
 def show_table(table: Any, formats: str | Mapping[str, str] = "z.3g") -> None:
-    """Show anything that ``pandas.DataFrame`` accepts, with all its text kept as text.
+    """Show ``table``, anything that ``pandas.DataFrame`` accepts, with its text kept as text.
 
-    Floats take ``formats``, one for all or one per column; a missing value is left blank. An index
-    that only counts the rows is hidden.
+    Floats take ``formats``: one specification such as ``".2f"``, or a dictionary of them by column.
+    A missing value is left blank, and an index that only counts the rows is hidden.
     """
     frame = pd.DataFrame(table)
 
@@ -49,7 +56,7 @@ def _as_text(cell: Any, spec: str) -> str:
 
 @contextmanager
 def show_warnings() -> Iterator[None]:
-    """Print each distinct warning of a block as plain output, without its file and line."""
+    """Print each distinct warning of a ``with`` block at its end, without the file and line."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         yield

@@ -21,19 +21,40 @@ REMEDIES = "Mend the file, name a column in numeric to make gaps of its strays, 
 
 @dataclass(frozen=True)
 class Table:
-    """What was read from a file: the two results of ``read_table``, and how they came about."""
+    r"""A file's features and target, and how they were read. Make one with ``Table.read``.
+
+    Column names are in lower case, with single spaces.
+
+    Attributes:
+        features: The chosen columns, as floats, categories or text, with NaN where missing.
+        target: The column to predict, likewise. Rows that lack it are kept.
+        kinds: For each column: number, category, date, identifier, empty, or not chosen.
+        rows: For each row, its number as a spreadsheet shows it.
+        notes: What was done to the text, in sentences.
+        forms: How each column of numbers was written, with # for the number, as in ``"$#"``.
+        given: The kinds that ``numeric`` and ``categorical`` set.
+        marks: The decimal mark that ``decimal`` set, and the one that the file suggests.
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from mlfound_utils.tables import Table
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "flats.csv")
+    ...     _ = path.write_text("Town;Area;Rent\nFaro;52,5;700\nPorto;NA;950")
+    ...     table = Table.read(path, target="Rent")
+    >>> table.kinds
+    {'town': 'category', 'area': 'number', 'rent': 'number'}
+    >>> table.features["area"].tolist()
+    [52.5, nan]
+    """
 
     features: pd.DataFrame
     target: pd.Series
-    #: For each column: number, category, date, identifier, empty, or not chosen.
     kinds: dict[str, str]
-    #: For each row, its number as a spreadsheet shows it.
     rows: list[int]
-    #: What was done to the text, in sentences; the form of each column's numbers; the kinds set.
     notes: list[str] = field(default_factory=list)
     forms: dict[str, str] = field(default_factory=dict)
     given: dict[str, str] = field(default_factory=dict)
-    #: The decimal mark that the user set, and the one that the file suggests.
     marks: tuple[str | None, str] = (None, ".")
 
     @classmethod
@@ -48,10 +69,19 @@ class Table:
         decimal: str | None = None,
         encoding: str = "utf-8",
     ) -> Table:
-        """Read a file of 100 MB at most, separated by commas, semicolons, tabs or spaces.
+        """Read a text file with a header, separated by commas, semicolons, tabs or spaces.
 
-        ``columns`` chooses the features, and ``numeric`` and ``categorical`` overrule a column's
-        kind. ``decimal`` is ``"."`` or ``","``, for a file that leaves it open.
+        A column's values decide its kind, so categories coded as numbers need ``categorical``. A
+        stray word among numbers, or a row of totals, is a ``ValueError`` that names the row.
+
+        Args:
+            path: The file, of 100 MB at most.
+            target: The name of the column to predict. Names match in any case.
+            columns: The features, if not all the other columns.
+            categorical: Columns to read as categories, whatever they hold.
+            numeric: Columns to read as numbers, with stray values as missing.
+            decimal: ``"."`` or ``","``, for a file that leaves it open, as 1,250 may.
+            encoding: That of the file, such as ``"cp1252"`` or ``"utf-16"``.
         """
         if decimal is not None:
             check_choice("decimal", decimal, (".", ","))
@@ -96,12 +126,20 @@ class Table:
 def read_table(
     path: str | PathLike[str], target: str, **options: Any
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """``Table.read``'s features and target: floats, categories or text, and NaN where missing."""
+    """The features and the column ``target`` of the delimited text file at ``path``.
+
+    ``options`` are those of ``Table.read``. Names come back in lower case, and values as floats,
+    categories or text, with NaN where missing. Identifiers, dates and rows without a target are
+    kept: ``Problem.pose`` is what leaves them out.
+    """
     return (table := Table.read(path, target, **options)).features, table.target
 
 
 def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
-    """Write a UTF-8 CSV. Text that a spreadsheet would run as a formula gets a leading ``'``."""
+    """Write ``table``, without its index, as a UTF-8 CSV that replaces any file at ``path``.
+
+    Text that a spreadsheet would run as a formula gets a leading ``'``.
+    """
 
     def as_text(cell: Any) -> Any:
         formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))

@@ -19,9 +19,11 @@ from mlfound_utils.validation import check_count, check_fraction, check_positive
 def realizable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
     """``⌈ln(|H|/δ) / ε⌉`` examples, after which every ERM has a risk of ``epsilon`` at most.
 
-    The class has ``n_hypotheses`` members, one of which must have no risk under the 0–1 loss. The
-    guarantee fails with probability ``delta`` at most.
+    An ERM is a hypothesis with the least training error on i.i.d. examples. The class H has
+    ``n_hypotheses`` members, one of which must have no risk under the 0–1 loss. The guarantee fails
+    with probability ``delta`` at most.
 
+    >>> from mlfound_utils.theory import realizable_sample_size
     >>> realizable_sample_size(100, epsilon=0.1, delta=0.05)
     77
     """
@@ -32,8 +34,10 @@ def realizable_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> i
 def uniform_convergence_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
     """``⌈ln(2|H|/δ) / (2ε²)⌉`` examples, after which every training error is near its risk.
 
-    All ``n_hypotheses`` are within ``epsilon`` at once, except with probability ``delta``.
+    For i.i.d. examples and a loss in [0, 1], all ``n_hypotheses`` of the class H are within
+    ``epsilon`` at once, except with probability ``delta``.
 
+    >>> from mlfound_utils.theory import uniform_convergence_sample_size
     >>> uniform_convergence_sample_size(100, epsilon=0.1, delta=0.05)
     415
     """
@@ -44,9 +48,11 @@ def uniform_convergence_sample_size(n_hypotheses: int, epsilon: float, delta: fl
 def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int:
     """``⌈2 ln(2|H|/δ) / ε²⌉`` examples, after which every ERM is nearly the best in its class.
 
-    Its risk is within ``epsilon`` of the least among the ``n_hypotheses``, except with probability
+    For i.i.d. examples and a loss in [0, 1], a hypothesis with the least training error has a risk
+    within ``epsilon`` of the least among the ``n_hypotheses`` of H, except with probability
     ``delta``. The labels may be noisy.
 
+    >>> from mlfound_utils.theory import agnostic_sample_size
     >>> agnostic_sample_size(100, epsilon=0.1, delta=0.05)
     1659
     """
@@ -57,9 +63,10 @@ def agnostic_sample_size(n_hypotheses: int, epsilon: float, delta: float) -> int
 def threshold_sample_size(epsilon: float, delta: float) -> int:
     """``⌈ln(2/δ) / ε⌉`` examples, after which every ERM over thresholds has a small risk.
 
-    Some threshold must have no risk. ERM's is then ``epsilon`` at most, except with probability
-    ``delta``.
+    The examples are i.i.d., and some threshold must have no risk under the 0–1 loss. Any with no
+    training error then has a risk of ``epsilon`` at most, except with probability ``delta``.
 
+    >>> from mlfound_utils.theory import threshold_sample_size
     >>> threshold_sample_size(epsilon=0.1, delta=0.05)
     37
     """
@@ -70,8 +77,9 @@ def hoeffding_bound(n_samples: int, epsilon: float) -> float:
     """``2 exp(−2Nε²)``, a bound on the chance that an average strays from its mean.
 
     The average is of ``n_samples`` independent variables in [0, 1], and strays by ``epsilon`` or
-    more. For variables in [a, b], pass ``epsilon / (b - a)``.
+    more. For variables in [a, b], pass ``epsilon / (b - a)``. The bound may exceed 1.
 
+    >>> from mlfound_utils.theory import hoeffding_bound
     >>> round(hoeffding_bound(200, epsilon=0.1), 4)
     0.0366
     """
@@ -83,9 +91,10 @@ def hoeffding_bound(n_samples: int, epsilon: float) -> float:
 def finite_class_deviation(n_hypotheses: int, n_samples: int, delta: float) -> float:
     """``√(ln(2|H|/δ) / (2N))``, the most by which a training error differs from its risk.
 
-    It holds for all ``n_hypotheses`` at once, on ``n_samples`` examples, except with probability
-    ``delta``.
+    For ``n_samples`` i.i.d. examples and a loss in [0, 1], it holds for all ``n_hypotheses`` of the
+    class H at once, except with probability ``delta``. H must be fixed before the data are seen.
 
+    >>> from mlfound_utils.theory import finite_class_deviation
     >>> round(finite_class_deviation(100, n_samples=1000, delta=0.05), 4)
     0.0644
     """
@@ -98,6 +107,7 @@ def sauer_bound(vc_dimension: int, n_samples: int) -> int:
 
     It holds for every class whose VC dimension d is ``vc_dimension`` or less.
 
+    >>> from mlfound_utils.theory import sauer_bound
     >>> sauer_bound(2, n_samples=10)
     56
     """
@@ -116,19 +126,19 @@ def vc_deviation(vc_dimension: int, n_samples: int, delta: float) -> float:
     """``√(2 ln(2τ(2N)) / N) / δ``, the most by which a training error differs from its risk.
 
     It holds for the 0–1 loss throughout a class of dimension ``vc_dimension``, on ``n_samples``
-    examples, except with probability ``delta``. The growth function τ is replaced by Sauer's bound.
+    i.i.d. examples, except with probability ``delta``. The growth function τ is replaced by
+    ``sauer_bound``. The factor 1/δ, from Markov's inequality, often takes the result above 1.
 
-    Symmetrisation and Massart's lemma bound the mean of the largest gap in the class, and Markov's
-    inequality adds the 1/δ. For a large τ this is twice Theorem 6.11 of Shalev-Shwartz and
-    Ben-David, *Understanding Machine Learning*, whose constant fails on a class that can memorise
-    the sample.
-
+    >>> from mlfound_utils.theory import vc_deviation
     >>> round(vc_deviation(1, n_samples=10_000, delta=0.1), 3)
     0.46
     """
     check_count("n_samples", n_samples)
     check_fraction("delta", delta)
     check_count("vc_dimension", vc_dimension, minimum=0)
+    # Symmetrisation and Massart's lemma bound the mean of the largest gap in the class. For a large
+    # τ this is twice Theorem 6.11 of Shalev-Shwartz and Ben-David, Understanding Machine Learning,
+    # whose constant fails on a class that can memorise the sample.
     log_growth = _log_sauer_bound(int(vc_dimension), 2 * int(n_samples))
     return sqrt(2 * (log(2) + log_growth) / n_samples) / delta
 
@@ -136,15 +146,16 @@ def vc_deviation(vc_dimension: int, n_samples: int, delta: float) -> float:
 def rademacher_deviation(complexity: float, n_samples: int, delta: float) -> float:
     """``R + 3√(ln(2/δ) / (2N))``, a bound on risk − training error throughout a class.
 
-    ``complexity`` is R, the ``value`` of ``rademacher_complexity`` on the ``n_samples`` training
-    inputs, and the loss is 0–1. The bound fails with probability ``delta`` at most. It is
-    one-sided: for both directions, halve ``delta``. (Mohri, Rostamizadeh and Talwalkar,
-    *Foundations of Machine Learning*, second edition, Theorem 3.5.)
+    ``complexity`` is R, the ``value`` of ``rademacher_complexity`` on the inputs of the
+    ``n_samples`` i.i.d. examples, and the loss is 0–1. The bound fails with probability ``delta``
+    at most. It is one-sided: for both directions, halve ``delta``.
 
+    >>> from mlfound_utils.theory import rademacher_deviation
     >>> round(rademacher_deviation(0.05, n_samples=1000, delta=0.1), 3)
     0.166
     """
     check_positive("complexity", complexity, or_zero=True)
+    # Mohri, Rostamizadeh and Talwalkar, Foundations of Machine Learning, 2nd edition, Theorem 3.5.
     return complexity + 3 * finite_class_deviation(1, n_samples, delta)
 
 

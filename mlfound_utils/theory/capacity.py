@@ -18,27 +18,31 @@ from mlfound_utils.validation import check_count
 
 
 class ShatteredSet(NamedTuple):
-    #: The VC dimension is this or more: other points might show more.
-    """The size and the members of a shattered subset of some points."""
+    """Points to which a class gives every labelling, as ``vc_lower_bound`` finds them.
+
+    Attributes:
+        at_least: Their number. The VC dimension is this or more: other points might show more.
+        indices: Their rows among the given points.
+    """
 
     at_least: int
-    #: Which of the given points are shattered.
     indices: tuple[int, ...]
 
 
 class Estimate(NamedTuple):
-    """A mean over random draws, and its standard error, which is zero if the mean is exact."""
+    """A mean over random draws, ``value``, and its ``standard_error``, which is 0 if exact."""
 
     value: float
     standard_error: float
 
 
 def shatters(hypotheses: HypothesisClass, X: ArrayLike) -> bool:
-    """Whether the class gives the n points ``X`` all 2ⁿ labellings.
+    """Whether the class ``hypotheses`` gives the points ``X`` all 2ⁿ labellings.
 
-    The class's ``restriction`` has a witness for each labelling that it can give.
+    ``X`` is ``(n, d)``, or ``(n,)`` on the line, with n ≤ 16. To see the labellings that the class
+    does give, call its ``restriction``.
 
-    >>> from mlfound_utils.theory import Intervals
+    >>> from mlfound_utils.theory import Intervals, shatters
     >>> shatters(Intervals(), [1, 2]), shatters(Intervals(), [1, 2, 3])
     (True, False)
     """
@@ -46,12 +50,12 @@ def shatters(hypotheses: HypothesisClass, X: ArrayLike) -> bool:
 
 
 def vc_lower_bound(hypotheses: HypothesisClass, X: ArrayLike) -> ShatteredSet:
-    """A largest subset of the points ``X`` that the class shatters.
+    """A largest subset of the points ``X`` that the class ``hypotheses`` shatters.
 
-    Its size, ``at_least``, is a lower bound on the VC dimension, and a poor one if the points are
-    badly placed. Its ``indices`` are rows of ``X``.
+    ``X`` is ``(n, d)``, or ``(n,)`` on the line, with n ≤ 16. The subset's size, ``at_least``, is a
+    lower bound on the VC dimension, and a poor one if the points are badly placed.
 
-    >>> from mlfound_utils.theory import Halfspaces
+    >>> from mlfound_utils.theory import Halfspaces, vc_lower_bound
     >>> vc_lower_bound(Halfspaces(), [[0, 0], [1, 1], [2, 2], [0, 1]])
     ShatteredSet(at_least=3, indices=(0, 1, 3))
     """
@@ -66,11 +70,12 @@ def vc_lower_bound(hypotheses: HypothesisClass, X: ArrayLike) -> ShatteredSet:
 
 
 def growth_function(hypotheses: HypothesisClass, X: ArrayLike) -> IndexArray:
-    """The most labellings that the class gives any 0, 1, …, n of the points ``X``: ``(n + 1,)``.
+    """The most labellings that the class ``hypotheses`` gives any 0, 1, …, n of the points ``X``.
 
-    These are lower bounds on the growth function τ, which is the most over all possible points.
+    ``X`` is ``(n, d)``, or ``(n,)`` on the line, with n ≤ 16. The n + 1 counts are lower bounds on
+    the growth function τ, which is the most over all possible points.
 
-    >>> from mlfound_utils.theory import Intervals
+    >>> from mlfound_utils.theory import Intervals, growth_function
     >>> growth_function(Intervals(), [1, 2, 3, 4]).tolist()
     [1, 2, 4, 7, 11]
     """
@@ -81,13 +86,19 @@ def growth_function(hypotheses: HypothesisClass, X: ArrayLike) -> IndexArray:
 def rademacher_complexity(
     hypotheses: HypothesisClass, X: ArrayLike, *, n_draws: int = 1000, random_state: Seed = None
 ) -> Estimate:
-    """``E max_h (1/N) Σ σ_n (2h(x_n) − 1)`` over random signs σ, on the N points ``X``.
+    """``E max_h (1/n) Σ σ_i (2h(x_i) − 1)`` over random signs σ, with its standard error.
 
-    That is 1 − 2 × the mean of the least training error on random labels. The result has a
-    ``value`` and a ``standard_error``. It is exact for up to 16 points, and beyond that the mean of
-    ``n_draws`` runs of the class's ``erm``, on labels drawn from ``random_state``.
+    That is 1 − 2 × the mean of the least training error on random labels. It is exact for up to 16
+    points. Beyond that it averages runs of ``erm``, which ``Rectangles`` and ``Halfspaces`` refuse
+    on so many.
 
-    >>> from mlfound_utils.theory import Thresholds
+    Args:
+        hypotheses: The class over which h ranges.
+        X: The points, ``(n, d)``, or ``(n,)`` on the line.
+        n_draws: The number of random labellings, beyond 16 points.
+        random_state: A seed or generator for them.
+
+    >>> from mlfound_utils.theory import Thresholds, rademacher_complexity
     >>> rademacher_complexity(Thresholds(), [1, 2])
     Estimate(value=0.75, standard_error=0.0)
     """

@@ -26,49 +26,57 @@ from mlfound_utils.validation import as_vector
 
 @dataclass(frozen=True)
 class Threshold:
-    """The hypothesis ``1[x < cut]``."""
+    """The hypothesis ``1[x < cut]`` on the line. ``cut`` may be infinite."""
 
     cut: float
 
     def __call__(self, X: ArrayLike) -> IndexArray:
+        """The labels ``(n,)``, 0 or 1, of the points ``X``, ``(n,)`` or ``(n, 1)``."""
         return (as_vector("X", X) < self.cut).astype(np.intp)
 
 
 @dataclass(frozen=True)
 class Box:
-    """The hypothesis ``1[low ≤ x ≤ high]``, in every coordinate."""
+    """The hypothesis ``1[low ≤ x ≤ high]``, in every coordinate.
+
+    The corners ``low`` and ``high`` are ``(d,)``, or numbers for an interval. An empty box has
+    ``low > high``.
+    """
 
     low: FloatArray | float
     high: FloatArray | float
 
     def __call__(self, X: ArrayLike) -> IndexArray:
+        """The labels ``(n,)``, 0 or 1, of the points ``X``, ``(n, d)`` or ``(n,)`` on the line."""
         rows = _rows(X)
         return np.asarray(((self.low <= rows) & (rows <= self.high)).all(axis=1), dtype=np.intp)
 
 
 @dataclass(frozen=True)
 class Halfspace:
-    """The hypothesis ``1[weights · x + bias > 0]``."""
+    """The hypothesis ``1[weights · x + bias > 0]``, with ``weights`` ``(d,)`` and one ``bias``."""
 
     weights: FloatArray
     bias: float
 
     def __call__(self, X: ArrayLike) -> IndexArray:
+        """The labels ``(n,)``, 0 or 1, of the points ``X``, ``(n, d)`` or ``(n,)`` on the line."""
         return (_rows(X) @ self.weights + self.bias > 0).astype(np.intp)
 
 
 class _WithExactERM(HypothesisClass):
     def witness(self, X: ArrayLike, y: ArrayLike) -> Hypothesis | None:
-        """The result of ``erm``, if it makes no mistake."""
+        """The ``erm`` of the points ``X`` and 0/1 labels ``y``, or ``None`` if it errs on one."""
         best = self.erm(X, y)
         return best if agrees(best, *labelled_points(X, y)) else None
 
 
 class FiniteClass(_WithExactERM):
-    """The given ``hypotheses``: one or more functions, each from n points to ``(n,)`` labels.
+    """The given ``hypotheses``: one or more functions, each from n points to ``(n,)`` 0/1 labels.
 
     ``len`` gives their number, and the VC dimension is at most its logarithm to base 2.
 
+    >>> from mlfound_utils.theory import FiniteClass
     >>> rules = FiniteClass([lambda x: x > 0, lambda x: x > 2])
     >>> rules.erm([1, 3], [0, 1]) is rules.hypotheses[1]
     True
@@ -83,7 +91,10 @@ class FiniteClass(_WithExactERM):
         return len(self.hypotheses)
 
     def erm(self, X: ArrayLike, y: ArrayLike) -> Hypothesis:
-        """The first hypothesis with the fewest mistakes."""
+        """The first hypothesis with the fewest mistakes on the points ``X``, labelled ``y``.
+
+        ``X`` is ``(n, d)``, or ``(n,)`` on the line, and ``y`` is ``(n,)``, each 0 or 1.
+        """
         points, labels = labelled_points(X, y)
         return min(self.hypotheses, key=lambda h: np.count_nonzero(np.ravel(h(points)) != labels))
 
@@ -91,12 +102,16 @@ class FiniteClass(_WithExactERM):
 class Thresholds(_WithExactERM):
     """``1[x < cut]`` on the line, of VC dimension 1. ``erm`` takes a sample of any size.
 
+    >>> from mlfound_utils.theory import Thresholds
     >>> Thresholds().erm([1, 2, 4], [1, 1, 0])
     Threshold(cut=3.0)
     """
 
     def erm(self, X: ArrayLike, y: ArrayLike) -> Threshold:
-        """The lowest best ``cut``: midway between two points, or infinite beyond them all."""
+        """The lowest threshold with the fewest mistakes on points ``X`` and 0/1 labels ``y``.
+
+        Both are ``(n,)``. The ``cut`` is midway between two points, or infinite beyond them all.
+        """
         values, gains = _running_gains(X, y)
         count = int(gains.argmax())
         if count in (0, len(values)):
@@ -109,14 +124,16 @@ class Thresholds(_WithExactERM):
 class Intervals(_WithExactERM):
     """``1[low ≤ x ≤ high]`` on the line, of VC dimension 2. ``erm`` takes a sample of any size.
 
-    The empty interval has ``low > high``.
-
+    >>> from mlfound_utils.theory import Intervals
     >>> Intervals().erm([1, 2, 3, 4], [0, 1, 1, 0])
     Box(low=2.0, high=3.0)
     """
 
     def erm(self, X: ArrayLike, y: ArrayLike) -> Box:
-        """A best interval, with its ends on points of the sample."""
+        """An interval with the fewest mistakes on points ``X`` and 0/1 labels ``y``.
+
+        Both are ``(n,)``. Its ends are points of the sample, unless it is empty: ``low > high``.
+        """
         values, gains = _running_gains(X, y)
         end = int((gains - np.minimum.accumulate(gains)).argmax())
         if end == 0:
@@ -130,12 +147,16 @@ class Rectangles(HypothesisClass):
     With d coordinates the VC dimension is 2d. ``witness`` takes a sample of any size, and ``erm``
     16 points at most.
 
+    >>> from mlfound_utils.theory import Rectangles
     >>> Rectangles().witness([[0, 0], [2, 1], [3, 3]], [1, 1, 0]).high.tolist()
     [2.0, 1.0]
     """
 
     def witness(self, X: ArrayLike, y: ArrayLike) -> Box | None:
-        """The smallest box around the points labelled 1, unless it holds another."""
+        """The smallest box around the points labelled 1, or ``None`` if it holds another.
+
+        The points ``X`` are ``(n, d)``, and their labels ``y`` are ``(n,)``, each 0 or 1.
+        """
         points, labels = labelled_points(X, y)
         inside = _rows(points)[labels == 1]
         box = Box(inside.min(axis=0, initial=np.inf), inside.max(axis=0, initial=-np.inf))
@@ -143,17 +164,21 @@ class Rectangles(HypothesisClass):
 
 
 class Halfspaces(HypothesisClass):
-    """``1[weights · x + bias > 0]``.
+    """``1[weights · x + bias > 0]``: one side of a plane.
 
     With d coordinates the VC dimension is d + 1. ``witness`` takes a sample of any size, and
     ``erm`` 16 points at most.
 
+    >>> from mlfound_utils.theory import Halfspaces
     >>> Halfspaces().witness([[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]) is None
     True
     """
 
     def witness(self, X: ArrayLike, y: ArrayLike) -> Halfspace | None:
-        """A separating plane, by linear programming."""
+        """A separating plane, by linear programming, or ``None``. Its margin need not be widest.
+
+        The points ``X`` are ``(n, d)``, and their labels ``y`` are ``(n,)``, each 0 or 1.
+        """
         points, labels = labelled_points(X, y)
         centred, mean = centre(_rows(points))
         scale = nonzero(centred.std(axis=0))

@@ -19,31 +19,39 @@ MAX_POINTS = 16
 
 
 class HypothesisClass(ABC):
-    """A set of functions with labels 0 and 1.
+    """A set of hypotheses: functions from points to their labels ``(n,)``, each 0 or 1.
 
-    Points ``X`` are ``(n, d)``, or ``(n,)`` on the line, and labels ``y`` are ``(n,)``. To add a
-    class of your own, write ``witness``. The rest then follows by exhaustive search, on 16 points
-    at most. For larger samples, write ``erm`` too.
+    Points are ``(n, d)``, or ``(n,)`` on the line. To add a class of your own, write ``witness``.
+    The rest then follows by exhaustive search, on 16 points at most. For larger samples, write
+    ``erm`` too.
 
+    >>> from mlfound_utils.theory import HypothesisClass
     >>> class Constants(HypothesisClass):
     ...     def witness(self, X, y):
-    ...         return (lambda new: np.full(len(new), y[0])) if len(set(y)) == 1 else None
+    ...         return (lambda new: y[:1].repeat(len(new))) if len(set(y)) == 1 else None
     >>> list(Constants().restriction([1, 2]))
     [(0, 0), (1, 1)]
     """
 
     @abstractmethod
     def witness(self, X: FloatArray, y: IndexArray) -> Hypothesis | None:
-        """A hypothesis that gives the points exactly these labels, or ``None`` if there is none."""
+        """A hypothesis that gives the points ``X`` exactly the labels ``y``, or else ``None``."""
 
     def erm(self, X: ArrayLike, y: ArrayLike) -> Hypothesis:
-        """A hypothesis with the fewest mistakes on the sample."""
+        """Empirical risk minimisation: a hypothesis with the fewest mistakes, on n ≤ 16 points.
+
+        ``X`` is ``(n, d)``, or ``(n,)`` on the line, and ``y`` is ``(n,)``, each 0 or 1.
+        """
         points, labels = labelled_points(X, y)
         witnesses = self.restriction(points)
         return witnesses[min(witnesses, key=lambda labelling: int(np.sum(labels != labelling)))]
 
     def restriction(self, X: ArrayLike) -> dict[tuple[int, ...], Hypothesis]:
-        """Each labelling that the class can give the points, as a tuple, mapped to a witness."""
+        """Each labelling that the class can give the points, mapped to a hypothesis that gives it.
+
+        ``X`` is ``(n, d)``, or ``(n,)`` on the line, with n ≤ 16. A labelling is a tuple of 0 and
+        1.
+        """
         points = as_points(X)
         if len(points) > MAX_POINTS:
             raise ValueError(
