@@ -25,6 +25,8 @@ autodoc_default_options = {"members": True, "inherited-members": "BaseException,
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+napoleon_attr_annotations = False
+strip_signature_backslash = True  # or coef_ would lose its underscore
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {

@@ -53,7 +53,7 @@ def square_root(covariance: FloatArray, units: FloatArray | None = None) -> Floa
     units = deviations(covariance) if units is None else units
     if units.max() < 1e3 * units.min(where=units > 0, initial=np.inf):
         # Like sizes need no rescaling, so a seed gives the draws that it has always given.
-        units = units.max() * (units > 0)
+        units = np.where(units > 0, units.max(), 0.0)
     # Unlike Cholesky's, the symmetric root needs no jitter; unlike V√Λ, it is the same on any CPU.
     eigenvalues, vectors = np.linalg.eigh(in_units(covariance, units))
     return (vectors * np.sqrt(eigenvalues.clip(min=0))) @ vectors.T * units

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -12,7 +13,7 @@ from typing import Any
 
 def frozen(function: Callable[..., Any]) -> Callable[..., Any]:
     """``function`` with its own copy of each variable that it, or a function it calls, reads."""
-    private: dict[str, Any] = {"__name__": "__main__"}
+    private: dict[str, Any] = {"__name__": "__main__", "__builtins__": builtins}
     twins: dict[FunctionType, FunctionType] = {}
 
     def freeze(value: Any) -> Any:

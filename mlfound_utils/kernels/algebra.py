@@ -23,6 +23,11 @@ class Kernel(BaseEstimator, ABC):
     To add your own, write ``gram``. A constructor only stores its arguments under their own names,
     as in scikit-learn, so that ``get_params`` and ``set_params`` reach them. The models trust a
     kernel to be valid: try yours with ``is_positive_semidefinite``.
+
+    >>> from mlfound_utils.kernels import RBF, Linear
+    >>> (2 * RBF(1.0) + Linear())([0, 1]).round(2)
+    array([[2.  , 1.21],
+           [1.21, 3.  ]])
     """
 
     # Makes a NumPy number on the left of an operator defer to the kernel.
@@ -30,14 +35,20 @@ class Kernel(BaseEstimator, ABC):
 
     @abstractmethod
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
-        """k at each pair of rows of two valid arrays, ``(n, d)`` and ``(m, d)``, as ``(n, m)``."""
+        """k for the rows of unchecked arrays ``X`` ``(n, d)`` and ``Y`` ``(m, d)``: ``(n, m)``."""
 
     def gradient(self, X: FloatArray, Y: FloatArray, weights: FloatArray) -> Gradient:
-        """Σ weights · ∂gram/∂ln θ for each hyperparameter θ, by name. One left out stays fixed."""
+        """Σ ``weights`` · ∂gram/∂ln θ at ``X`` and ``Y``, for each hyperparameter θ, by name.
+
+        ``weights`` is ``(n, m)``. A Gaussian process tunes only the names that this returns.
+        """
         return {}
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> FloatArray:
-        """The Gram matrix, of 20,000² entries at most. Without ``Y``, half of it is mirrored."""
+        """The Gram matrix ``(n, m)`` of ``X`` ``(n, d)`` and ``Y`` ``(m, d)``, by default ``X``.
+
+        A vector counts as points on the line. The limit is 20,000² entries.
+        """
         left = as_rows("X", X)
         right = left if Y is None else as_rows("Y", Y)
         if left.shape[1] != right.shape[1]:
@@ -51,7 +62,7 @@ class Kernel(BaseEstimator, ABC):
         return matrix
 
     def diagonal(self, X: ArrayLike) -> FloatArray:
-        """k(x, x) for each row."""
+        """k(x, x) for each row of ``X``."""
         inputs = as_rows("X", X)
         parts = [inputs[rows] for rows in blocks(len(inputs), 32)]
         return np.concatenate([self._checked_gram(part, part).diagonal() for part in parts])
@@ -83,7 +94,7 @@ class Kernel(BaseEstimator, ABC):
 
 
 class Constant(Kernel):
-    """k = ``value``. As a factor it is the amplitude of (4.29), a variance."""
+    """k = ``value``. As a factor of another kernel it is an amplitude, in units of variance."""
 
     def __init__(self, value: float = 1.0) -> None:
         self.value = value
@@ -103,7 +114,7 @@ class _Pair(Kernel):
 
 
 class Sum(_Pair):
-    """``left + right``, (4.28)."""
+    """The kernel ``left`` + ``right``, which the operator + builds."""
 
     def __repr__(self) -> str:
         return f"({self.left!r} + {self.right!r})"
@@ -117,7 +128,7 @@ class Sum(_Pair):
 
 
 class Product(_Pair):
-    """``left * right``, (4.30)."""
+    """The kernel ``left`` × ``right``, entry by entry, which the operator * builds."""
 
     def __repr__(self) -> str:
         return f"{self.left!r} * {self.right!r}"
@@ -132,7 +143,7 @@ class Product(_Pair):
 
 
 class Power(Kernel):
-    """``kernel ** exponent``. Sums of powers give the polynomials of (4.34)."""
+    """``kernel`` to the power of a whole ``exponent``, entry by entry."""
 
     def __init__(self, kernel: Kernel, *, exponent: int = 2) -> None:
         self.kernel = kernel
@@ -148,7 +159,7 @@ class Power(Kernel):
 
 
 class Exp(Kernel):
-    """exp k(x, x′), (4.35)."""
+    """exp k(x, x′), entry by entry, for the ``kernel`` k."""
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
@@ -161,7 +172,7 @@ class Exp(Kernel):
 
 
 class Warped(Kernel):
-    """k(φ(x), φ(x′)) of (4.32), where ``mapping`` applies φ to each row of an array."""
+    """k(φ(x), φ(x′)) for the ``kernel`` k, where ``mapping`` applies φ to each row of an array."""
 
     def __init__(self, kernel: Kernel, mapping: Callable[[FloatArray], ArrayLike]) -> None:
         self.kernel = kernel
@@ -178,7 +189,7 @@ class Warped(Kernel):
 
 
 class Outer(Kernel):
-    """f(x) f(x′) of (4.31), where ``function`` gives one number for each row of an array."""
+    """f(x) f(x′), where ``function`` gives the number f for each row of an array."""
 
     def __init__(self, function: Callable[[FloatArray], ArrayLike]) -> None:
         self.function = function

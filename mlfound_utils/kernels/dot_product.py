@@ -12,7 +12,7 @@ from mlfound_utils.validation import check_count, check_positive
 
 
 class Linear(Kernel):
-    """xᵀx′, or xᵀBx′ of (4.33) with a positive semi-definite ``matrix`` B."""
+    """xᵀx′, or xᵀBx′ with a positive semi-definite ``matrix`` B of shape ``(d, d)``."""
 
     def __init__(self, *, matrix: ArrayLike | None = None) -> None:
         self.matrix = matrix
@@ -27,7 +27,7 @@ class Linear(Kernel):
 
 
 class Polynomial(Kernel):
-    """(xᵀx′ + offset)^degree. Its features are the monomials up to that degree."""
+    """(xᵀx′ + c)^M, with c the ``offset`` and M the ``degree``. Its features are monomials."""
 
     def __init__(self, *, degree: int = 2, offset: float = 1.0) -> None:
         self.degree = degree
@@ -44,7 +44,7 @@ class Polynomial(Kernel):
 
 
 class SetKernel(Kernel):
-    """2^|A ∩ B| of (4.38), the number of shared subsets. A row marks a set's members with ones."""
+    """2^|A ∩ B|, the number of subsets that two sets share. A row marks members with ones."""
 
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
         if not (np.isin(X, (0, 1)).all() and np.isin(Y, (0, 1)).all()):

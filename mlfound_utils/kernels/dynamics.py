@@ -20,14 +20,27 @@ from mlfound_utils.validation import as_rows, check_positive, check_size
 
 
 class InfiniteNetwork:
-    """An infinitely wide network that descends the mean of ½‖f(x) − y‖² over N examples.
+    """An infinitely wide network that descends the **mean** of ½‖f(x) − y‖² over N examples.
 
-    With an ``NTK`` all its layers learn, and with an ``NNGP`` only the last. From the initial
-    function f₀ it reaches f = f₀ + A(y − f₀(X)), where A = k(·, X) G⁻¹(I − exp(−G·time/N)) and
-    G = K + penalty·I, whose ``eigenvalues`` (largest first) belong to the columns of ``modes``.
+    From the initial function f₀ it reaches f = f₀ + A(y − f₀(X)), where
+    A = k(·, X) G⁻¹(I − exp(−G·time/N)) and G = K + penalty·I. A ``time`` is the learning rate times
+    the number of steps, and ``np.inf`` is the end of training.
 
-    ``time`` is the learning rate times the number of steps. ``learning_rate=0`` is gradient flow;
-    any other value gives the result of those discrete steps exactly.
+    Args:
+        kernel: An ``NTK`` if all layers learn, an ``NNGP`` if only the last does.
+        X: The training inputs, ``(N, d)``.
+        y: Their targets, ``(N,)`` or ``(N, K)``.
+        penalty: That of ``KernelRidge``, on the scale of the **sum**: it adds
+            penalty·‖θ − θ₀‖²/2N to the mean loss, for parameters θ that began at θ₀.
+        learning_rate: 0 for gradient flow; any other value gives those discrete steps exactly.
+
+    Attributes:
+        eigenvalues, modes: Those of G, largest first, and its eigenvectors as columns.
+
+    >>> from mlfound_utils.kernels import NTK, InfiniteNetwork
+    >>> network = InfiniteNetwork(NTK(), [[-1], [1]], [0, 2])
+    >>> [network.mean([[1]], time).round(2).item() for time in (0, 1, float("inf"))]
+    [0.0, 0.81, 2.0]
     """
 
     def __init__(
@@ -57,11 +70,11 @@ class InfiniteNetwork:
         super().__setattr__(name, value)
 
     def mean(self, X: ArrayLike, time: float = np.inf) -> FloatArray:
-        """The prediction Ay, averaged over initialisations."""
+        """The prediction Ay at ``X`` after this ``time``, averaged over initialisations."""
         return self._learnt(as_rows("X", X), self.y, time)
 
     def covariance(self, X: ArrayLike, time: float = np.inf) -> FloatArray:
-        """The covariance of each output over initialisations.
+        """Each output's covariance ``(n, n)`` over initialisations, at ``X`` after this ``time``.
 
         With an ``NNGP`` the penalty also counts as noise in the targets, so that the limit is the
         posterior of the Gaussian process.
@@ -76,7 +89,7 @@ class InfiniteNetwork:
         return without_round_off(apart - shared - shared.T, deviations(apart))
 
     def predict_from(self, network: Network, X: ArrayLike, time: float = np.inf) -> FloatArray:
-        """The prediction that starts from the function f₀ of this finite, untrained network."""
+        """The prediction at ``X`` after this ``time``, if f₀ is a finite, untrained ``network``."""
         if network.widths[-1] != self.y[0].size:
             raise ValueError(
                 f"The network has {network.widths[-1]} outputs, and y {self.y[0].size}."

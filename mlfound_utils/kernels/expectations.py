@@ -22,9 +22,9 @@ MAX_TAIL = 1e-4
 
 def relu_moments(rho: FloatArray, sd_u: FloatArray, sd_v: FloatArray) -> Moments:
     """The arc-cosine kernels of Cho and Saul (2009)."""
-    angle, sine = np.arccos(rho), np.sqrt(1 - rho**2)
-    both_positive = (np.pi - angle) / (2 * np.pi)
-    return sd_u * sd_v * (sine / (2 * np.pi) + rho * both_positive), both_positive
+    # π less the angle between u and v: the wedge of the plane in which both are positive.
+    wedge = np.arccos(-rho)
+    return (np.sqrt(1 - rho**2) + rho * wedge) * (sd_u / (2 * np.pi)) * sd_v, wedge / (2 * np.pi)
 
 
 def erf_moments(rho: FloatArray, sd_u: FloatArray, sd_v: FloatArray) -> Moments:

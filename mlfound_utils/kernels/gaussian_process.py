@@ -28,19 +28,41 @@ from mlfound_utils.validation import (
 
 
 class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
-    """The model t = f(x) + noise, with f ~ GP(0, kernel) and noise ~ N(0, noise_variance).
+    """The model y = f(x) + noise, with f ~ GP(0, kernel) and noise ~ N(0, noise_variance).
 
-    ``optimize`` moves the noise and the kernel's hyperparameters to a maximum of the evidence,
-    from the given values, from the scales of the data, and from ``restarts`` random starts around
-    those. Without restarts, a sound peak reached from a given kernel is kept. It warns if it then
-    knows a higher one, finds no peak or only noise, or cannot tune something. Those named in
-    ``fixed``, such as ``["period", "noise_variance"]``, stay as they are, and so does one that is
-    zero. ``kernel=None`` is an amplitude times an RBF scaled to the data.
+    With C = K + noise·I, the posterior of f(x) has the mean kᵀC⁻¹y and the variance
+    k(x, x) − kᵀC⁻¹k, where k holds the kernel between x and each training input.
 
-    With ``normalize_y``, the kernel, ``noise_variance`` and the fitted ``kernel_`` describe
-    (t − ``target_mean_``) / ``target_scale_``, while ``noise_variance_``, ``log_evidence_`` and all
-    predictions are in the target's own units. A singular covariance gets the least ``jitter_``
-    that works, and a warning.
+    Args:
+        kernel: The prior covariance. ``None`` is an amplitude times an ``RBF`` scaled to the data.
+        noise_variance: That of the noise, in the same units as the kernel.
+        optimize: Whether to move both to a maximum of the evidence N(y | 0, C), from the values
+            given and from the data's own scales. It warns if it finds no sound peak.
+        normalize_y: Whether both describe (y − mean) / standard deviation, and not y itself.
+        restarts: The number of further, random starts. Without any, a sound peak that your own
+            kernel leads to is kept, with a warning if another is higher.
+        fixed: Names that stay as given, such as ``["period", "noise_variance"]``. So does a zero.
+        random_state: The seed of the restarts.
+
+    Attributes:
+        kernel_: The kernel used, for the **normalised** targets.
+        noise_variance_: The noise used, in the targets' **own** units, as are all predictions.
+        target_mean_, target_scale_: What normalising took away and divided by.
+        log_evidence_: ln p(y), in the targets' own units.
+        X_train_, dual_coef_: The inputs, and C⁻¹y for the normalised targets.
+        jitter_: What was added to the noise of a singular C, with a warning; else 0.
+
+    So to refit from the fitted values, divide the noise by ``target_scale_**2``:
+
+    >>> import numpy as np
+    >>> from mlfound_utils.kernels import GaussianProcessRegressor
+    >>> X = np.linspace(0, 6, 30)[:, None]
+    >>> y = 10 * np.sin(X[:, 0]) + np.random.default_rng(0).normal(size=30)
+    >>> model = GaussianProcessRegressor().fit(X, y)
+    >>> noise = model.noise_variance_ / model.target_scale_**2
+    >>> again = GaussianProcessRegressor(model.kernel_, noise_variance=noise, optimize=False)
+    >>> np.allclose(again.fit(X, y).predict(X, return_std=True), model.predict(X, return_std=True))
+    True
     """
 
     def __init__(
@@ -64,6 +86,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and targets ``y`` ``(N,)``."""
         check_positive("noise_variance", self.noise_variance, or_zero=True)
         check_count("restarts", self.restarts, minimum=0)
         inputs, t = regression_data(self, X, y, copy=True)
@@ -98,9 +121,9 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     def predict(
         self, X: ArrayLike, return_std: bool = False, *, include_noise: bool = True
     ) -> FloatArray | tuple[FloatArray, FloatArray]:
-        """The predictive mean (4.66) and, if asked, the standard deviation (4.67) of a new target.
+        """The mean at each row of ``X`` and, with ``return_std``, its standard deviation.
 
-        ``include_noise=False`` gives the standard deviation of the function instead.
+        That is for a new target. Without ``include_noise`` it is for the function.
         """
         inputs = new_inputs(self, X)
         mean = expand(self.kernel_, inputs, self.X_train_, self.dual_coef_)
@@ -111,10 +134,10 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
             lambda rows: np.sum(self._whitened(rows) ** 2, axis=0), inputs, len(self.X_train_)
         )
         variance = self.target_scale_**2 * (self.kernel_.diagonal(inputs) - explained).clip(min=0)
-        return mean, np.sqrt(variance + include_noise * self.noise_variance_)
+        return mean, np.sqrt(variance + self.noise_variance_ if include_noise else variance)
 
     def covariance(self, X: ArrayLike) -> FloatArray:
-        """The posterior covariance of the function's values at ``X``."""
+        """The posterior covariance ``(n, n)`` of the function's values at ``X``, without noise."""
         inputs = new_inputs(self, X)
         prior, explained = self.kernel_(inputs), self._whitened(inputs)
         return self.target_scale_**2 * without_round_off(
@@ -122,7 +145,10 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         )
 
     def sample(self, X: ArrayLike, n_samples: int = 1, *, random_state: Seed = None) -> FloatArray:
-        """Functions at ``X``, one in each row: from the posterior, or before ``fit`` the prior."""
+        """``n_samples`` functions at ``X``, one in each row, seeded by ``random_state``.
+
+        They come from the posterior, or before ``fit`` from the prior.
+        """
         check_count("n_samples", n_samples)
         if hasattr(self, "kernel_"):
             covariance, mean = self.covariance(X), np.asarray(self.predict(X))

@@ -12,13 +12,14 @@ from mlfound_utils.arrays import EPSILON, blocks
 from mlfound_utils.covariances import is_covariance
 
 #: A tile of this side, and the few arrays that it takes to make, stay in the processor's cache.
-TILE = 256
+#: At a power of two its columns would compete for the same lines there.
+TILE = 320
 
 
 def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, slice]]:
     """Tiles that cover a matrix or, without ``n_columns``, the lower half of a square one."""
     # Once it has freed a block this large, glibc stops returning each tile's memory to the system
-    # and faulting it in again, which would double the time.
+    # and faulting it in again, which would add up to half to the time.
     np.empty(16 * TILE**2)
     for rows in blocks(n_rows, TILE):
         for columns in blocks(rows.stop if n_columns is None else n_columns, TILE):
@@ -26,9 +27,10 @@ def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, sl
 
 
 def is_positive_semidefinite(matrix: ArrayLike) -> bool:
-    """Whether a matrix is symmetric, with no eigenvalue below zero by more than round-off.
+    """Whether ``matrix`` is symmetric, with no eigenvalue below zero by more than round-off.
 
-    A kernel's Gram matrices all are (Theorem 4.1.1), so one failure refutes a kernel.
+    A kernel's Gram matrices all are, so one failure refutes a kernel. The test is on correlations,
+    so the units of a row do not matter.
     """
     K = check_array(matrix, dtype=np.float64, input_name="matrix")
     if K.shape[0] != K.shape[1]:

@@ -17,7 +17,7 @@ from mlfound_utils.validation import check_count, check_positive
 
 def _correlation(covariance: FloatArray, sd_x: FloatArray, sd_y: FloatArray) -> FloatArray:
     # The ReLU's angle turns a round-off of ε at ρ = ±1 into √ε, so round outwards and clip.
-    return np.clip(covariance / (nonzero(sd_x) * (1 - 8 * EPSILON) * nonzero(sd_y)), -1, 1)
+    return np.clip(covariance / np.outer(nonzero(sd_x) * (1 - 8 * EPSILON), nonzero(sd_y)), -1, 1)
 
 
 class _WideNetworkKernel(Kernel):
@@ -65,14 +65,18 @@ class _WideNetworkKernel(Kernel):
 
 
 class NNGP(_WideNetworkKernel):
-    """The covariance Σ of (4.89): that of a wide network's output at initialisation.
+    """The covariance Σ(x, x′) of an infinitely wide network's output at initialisation.
 
-    Every layer is a = σ_w Wz/√n + βb, with W and b from N(0, 1). ``weight_scale`` is σ_w and
-    ``bias_scale`` is β; a deep ReLU network needs σ_w = √2, or its inputs fade away.
+    Every layer is a = σ_w Wz/√n + βb, with W and b from N(0, 1). So Σ starts as σ_w² xᵀx′/d + β²,
+    and each hidden layer sets Σ ← σ_w² E[h(u)h(v)] + β², for Gaussian u, v with the covariance Σ.
 
-    ``"relu"`` and ``"erf"`` have closed forms. ``"tanh"``, ``"sigmoid"`` or your own ``Activation``
-    take a Hermite series of ``series_terms``, which warns when it drops more than 1e-4 of a layer's
-    expectation.
+    Args:
+        hidden_layers: The number of layers with an activation.
+        activation: h. ``"relu"`` and ``"erf"`` have closed forms. ``"tanh"``, ``"sigmoid"`` or your
+            own ``Activation`` take a Hermite series.
+        weight_scale: σ_w. A deep ReLU network needs √2, or its inputs fade away.
+        bias_scale: β.
+        series_terms: The length of that series, which warns if it drops over 1e-4 of an expectation.
     """
 
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
@@ -80,7 +84,21 @@ class NNGP(_WideNetworkKernel):
 
 
 class NTK(_WideNetworkKernel):
-    """The neural tangent kernel Θ of (4.106), which governs training. See ``NNGP``."""
+    """The neural tangent kernel Θ(x, x′) of an infinitely wide network, which governs its training.
+
+    Θ starts as the Σ of ``NNGP``, and each hidden layer sets Θ ← σ_w² E[h′(u)h′(v)] Θ + Σ, with
+    its own new Σ. It is the limit of ``empirical_ntk`` as the widths grow.
+
+    Args:
+        hidden_layers: The number of layers with an activation.
+        activation: h: ``"relu"``, ``"erf"``, ``"tanh"``, ``"sigmoid"`` or an ``Activation``.
+        weight_scale, bias_scale: σ_w and β in every layer a = σ_w Wz/√n + βb.
+        series_terms: The length of the Hermite series for any h but the first two.
+
+    >>> from mlfound_utils.kernels import NTK
+    >>> NTK(bias_scale=0)([[1, 1]], [[1, 1], [1, -1]]).round(3)
+    array([[1.   , 0.159]])
+    """
 
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:
         return self._recursion(X, Y)[1]

@@ -16,11 +16,24 @@ from mlfound_utils.validation import check_positive, new_inputs, regression_data
 
 
 class KernelRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
-    """y(x) = k(x)ᵀ(K + penalty·I)⁻¹t of (4.13), with ``dual_coef_`` the a of (4.11).
+    """Kernel ridge regression: f(x) = Σ a_n k(x, x_n), with a = (K + penalty·I)⁻¹y.
 
-    There is no intercept, so centre the targets or add a constant to the kernel. ``kernel=None``
-    is an RBF scaled to the data. A singular matrix gets the least ``jitter_`` that works, and a
-    warning.
+    That minimises ½ Σ (f − y)² + ½·penalty·‖f‖², where the error is a **sum** over the rows. There
+    is no intercept, so centre the targets or add a constant to the kernel.
+
+    Args:
+        kernel: k, whose Gram matrix is K. ``None`` is an ``RBF`` scaled to the data.
+        penalty: scikit-learn's ``alpha``, and the noise variance of the matching Gaussian process.
+
+    Attributes:
+        dual_coef_: a, shaped like the targets.
+        kernel_, X_train_: The model's copies of the kernel and of the inputs.
+        jitter_: What was added to the diagonal of a singular matrix, with a warning; else 0.
+
+    >>> from mlfound_utils.kernels import KernelRidge, Polynomial
+    >>> model = KernelRidge(Polynomial(degree=2), penalty=1e-9).fit([[0], [1], [2]], [0, 1, 4])
+    >>> model.predict([[3]]).round(3)
+    array([9.])
     """
 
     def __init__(self, kernel: Kernel | None = None, *, penalty: float = 1.0) -> None:
@@ -29,6 +42,7 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and targets ``y``, ``(N,)`` or ``(N, K)``."""
         check_positive("penalty", self.penalty, or_zero=True)
         inputs, t = regression_data(self, X, y, multi_output=True, copy=True)
         self.kernel_ = kernel_for(self.kernel, inputs)
@@ -38,6 +52,6 @@ class KernelRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> FloatArray:
-        """Σ a_n k(x, x_n)."""
+        """Σ a_n k(x, x_n) for each row x of ``X``."""
         inputs = new_inputs(self, X)
         return expand(self.kernel_, inputs, self.X_train_, self.dual_coef_)

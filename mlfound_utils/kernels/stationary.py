@@ -55,9 +55,9 @@ class _Radial(Kernel):
 
 
 class RBF(_Radial):
-    """exp(−r²/2) of (4.36), r being the distance in units of ``length_scale``.
+    """The Gaussian kernel exp(−r²/2), where r² = Σ (x_i − x′_i)² / ℓ_i².
 
-    ``length_scale`` is one number, or one for each feature.
+    ``length_scale`` is ℓ: one number, or one for each feature. scikit-learn's ``gamma`` is 1/(2ℓ²).
     """
 
     def _profile(self, s: FloatArray) -> FloatArray:
@@ -67,7 +67,7 @@ class RBF(_Radial):
 
 
 class Laplace(_Radial):
-    """exp(−r), with the Euclidean distance r as in ``RBF``."""
+    """exp(−r), where r is the Euclidean distance in units of ``length_scale``, as in ``RBF``."""
 
     def _profile(self, s: FloatArray) -> FloatArray:
         return np.exp(-np.sqrt(s))
@@ -83,6 +83,7 @@ class Matern(_Radial):
     and (1 + u + u²/3) exp(−u) at 2.5. The draws of a Gaussian process with this kernel have
     ν − ½ derivatives. Its search tunes ``length_scale``, and leaves ν as it is.
 
+    >>> from mlfound_utils.kernels import Matern
     >>> Matern(2.0, smoothness=2.5)([0.0], [0.0, 1.0]).round(4)
     array([[1.    , 0.8286]])
     """
@@ -112,7 +113,10 @@ class Matern(_Radial):
 
 
 class RationalQuadratic(_Radial):
-    """(1 + r² / 2·shape)^−shape: a mixture of RBFs that tends to one as ``shape`` grows."""
+    """(1 + r²/2a)^−a: a mixture of ``RBF`` kernels that tends to one as the ``shape`` a grows.
+
+    r is the distance in units of ``length_scale``, as in ``RBF``.
+    """
 
     def __init__(self, length_scale: ArrayLike = 1.0, *, shape: float = 1.0) -> None:
         super().__init__(length_scale)
@@ -120,9 +124,8 @@ class RationalQuadratic(_Radial):
 
     def gradient(self, X: FloatArray, Y: FloatArray, weights: FloatArray) -> Gradient:
         s = self._squared_distances(X, Y)
-        slope = s / 2 * self._decay(s) - self.shape * np.log1p(s / 2 / self.shape) * self._profile(
-            s
-        )
+        exponent = self.shape * np.log1p(s / (2 * self.shape))
+        slope = s / 2 * self._decay(s) - exponent * self._profile(s)
         return super().gradient(X, Y, weights) | {"shape": np.vdot(weights, slope)}
 
     def _profile(self, s: FloatArray) -> FloatArray:
@@ -134,9 +137,9 @@ class RationalQuadratic(_Radial):
 
 
 class Periodic(Kernel):
-    """exp(−2 Σ sin²(π(x_i − x′_i) / period) / length_scale²).
+    """exp(−2 Σ sin²(π(x_i − x′_i) / p) / ℓ²), with p the ``period`` and ℓ the ``length_scale``.
 
-    The sum is over the features: the sine of the Euclidean distance would not give a kernel.
+    ℓ has no unit. The sum is over the features: the sine of the distance would not give a kernel.
     """
 
     def __init__(self, length_scale: float = 1.0, *, period: float = 1.0) -> None:

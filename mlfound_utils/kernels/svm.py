@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from itertools import combinations
 from typing import Any, Self
 
@@ -14,29 +13,41 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from mlfound_utils.arrays import FloatArray, IndexArray, centre, in_blocks
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.kernels.algebra import Kernel
-from mlfound_utils.kernels.distances import FEW
 from mlfound_utils.kernels.dot_product import Linear
-from mlfound_utils.kernels.dual import expand, kernel_for
+from mlfound_utils.kernels.dual import GramRows, expand, kernel_for
 from mlfound_utils.kernels.smo import DualSolution, solve_dual
 from mlfound_utils.theory import Halfspaces
 from mlfound_utils.validation import check_count, check_positive, classification_data, new_inputs
 
 #: With this many features at most, a linear program settles quickly whether a hard margin exists.
 MAX_TESTED_RANK = 100
-MAX_WHOLE_GRAM = 4000
 
 
 class SVM(ClassifierMixin, BaseEstimator):
-    """Minimises ½‖w‖² + C Σ max(0, 1 − y(⟨w, φ(x)⟩ + b)), with the bias b unpenalised.
+    """The support vector machine: minimises ½‖w‖² + C Σ max(0, 1 − t(⟨w, φ(x)⟩ + b)), t = ±1.
 
-    The report's λ‖w‖² + (1/N) Σ ξ has the same minimum at C = 1/(2λN). ``C=np.inf`` is the hard
-    margin, and ``kernel=None`` an RBF scaled to the data. ``max_steps`` caps the solver, by default
-    at 20,000 + 200 N. More than two classes get one machine for each pair, and a vote.
+    The hinge loss is a **sum**, as in scikit-learn: λ‖w‖² plus its mean has the same minimum at
+    C = 1/(2λN). The bias b is not penalised. More than two classes get a machine for each of the
+    M pairs (0, 1), (0, 2), …, in which the second is +1, and a vote.
 
-    ``support_`` indexes the ``support_vectors_`` among the training rows. These have an entry for
-    each pair of classes (0, 1), (0, 2), …, the second class being +1: ``dual_coef_`` (yα at the
-    support vectors), ``intercept_``, ``dual_objective_``, ``n_steps_`` and, with a ``Linear``
-    kernel, the weights ``coef_``.
+    Args:
+        kernel: k(x, x′) = ⟨φ(x), φ(x′)⟩. ``None`` is an ``RBF`` scaled to the data.
+        C: The price of crossing the margin. ``np.inf`` is the hard margin.
+        tolerance: By how much the optimality conditions may still be broken, in margins.
+        max_steps: The most steps of the solver for each pair, by default 20,000 + 200 N.
+
+    Attributes:
+        classes_: The K labels, sorted.
+        kernel_: The model's copy of the kernel.
+        support_, support_vectors_: The indices of the S training rows that matter, and those rows.
+        dual_coef_: tα for each pair and support vector, ``(M, S)``, so that w = Σ tα φ(x).
+        intercept_, dual_objective_, n_steps_: b, the optimal value and the steps taken, ``(M,)``.
+        coef_: w, ``(M, d)``, with a ``Linear`` kernel only.
+
+    >>> from mlfound_utils.kernels import SVM, Linear
+    >>> model = SVM(Linear(), C=100).fit([[0], [1], [3], [7]], ["a", "a", "b", "b"])
+    >>> model.support_, model.coef_, model.intercept_
+    (array([1, 2]), array([[1.]]), array([-2.]))
     """
 
     def __init__(
@@ -54,6 +65,7 @@ class SVM(ClassifierMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and labels ``y`` ``(N,)``."""
         if np.inf != self.C:
             check_positive("C", self.C)
         check_positive("tolerance", self.tolerance)
@@ -64,16 +76,13 @@ class SVM(ClassifierMixin, BaseEstimator):
         # The bias absorbs a shift of linear features, and centring saves their digits.
         linear = type(self.kernel_) is Linear
         self._origin = centre(inputs)[1] if linear else np.zeros(inputs.shape[1])
-        inputs_seen = inputs - self._origin
-        # With many features, one product for the whole Gram matrix beats one for each row.
-        whole = inputs.shape[1] > FEW and len(inputs) <= MAX_WHOLE_GRAM
-        gram = self.kernel_(inputs_seen) if whole else None
         coefficients, solutions = np.zeros((len(self._pairs()), len(inputs))), []
+        gram = GramRows(self.kernel_, inputs - self._origin)
         for beta, pair in zip(coefficients, self._pairs()):
-            rows = np.flatnonzero((labels == pair[0]) | (labels == pair[1]))
-            signs = np.where(labels[rows] == pair[1], 1.0, -1.0)
-            solutions.append(self._solve(inputs_seen[rows], signs, pair, gram, rows))
-            beta[rows] = solutions[-1].beta
+            members = np.flatnonzero((labels == pair[0]) | (labels == pair[1]))
+            signs = np.where(labels[members] == pair[1], 1.0, -1.0)
+            solutions.append(self._solve(gram, members, signs, pair))
+            beta[members] = solutions[-1].beta
         self.support_ = np.flatnonzero(coefficients.any(axis=0))
         if len(self.support_) == 0:
             warn(
@@ -97,13 +106,13 @@ class SVM(ClassifierMixin, BaseEstimator):
         return weights if self.kernel_.matrix is None else weights @ np.asarray(self.kernel_.matrix)
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
-        """⟨w, φ(x)⟩ + b in favour of ``classes_[1]``; for more classes, their votes ``(n, K)``."""
+        """At ``X``, ⟨w, φ(x)⟩ + b for ``classes_[1]``, ``(n,)``; for more, votes ``(n, K)``."""
         return in_blocks(self._decide, new_inputs(self, X), len(self.dual_coef_))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class on whose side a point lies, or the one with the most votes."""
+        """The class on whose side each row of ``X`` lies, or the one with the most votes."""
         scores = self.decision_function(X)
-        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        return self.classes_[np.where(scores >= 0, 1, 0) if scores.ndim == 1 else scores.argmax(1)]
 
     def _decide(self, X: FloatArray) -> FloatArray:
         centres = self.support_vectors_ - self._origin
@@ -111,7 +120,8 @@ class SVM(ClassifierMixin, BaseEstimator):
         if len(self.classes_) == 2:
             return scores[:, 0]
         first, second = np.eye(len(self.classes_))[np.transpose(self._pairs())]
-        votes = (scores < 0) @ first + (scores >= 0) @ second
+        second_wins = np.where(scores >= 0, 1.0, 0.0)
+        votes = (1 - second_wins) @ first + second_wins @ second
         # The summed scores, squeezed below half a vote, break ties.
         confidence = scores @ (second - first)
         return votes + confidence / (3 * (1 + np.abs(confidence)))
@@ -120,29 +130,16 @@ class SVM(ClassifierMixin, BaseEstimator):
         return list(combinations(range(len(self.classes_)), 2))
 
     def _solve(
-        self,
-        X: FloatArray,
-        signs: FloatArray,
-        pair: tuple[int, int],
-        gram: FloatArray | None,
-        rows: IndexArray,
+        self, gram: GramRows, members: IndexArray, signs: FloatArray, pair: tuple[int, int]
     ) -> DualSolution:
-        @cache
-        def row(n: int) -> FloatArray:
-            return (
-                self.kernel_._checked_gram(X[n : n + 1], X)[0]
-                if gram is None
-                else gram[rows[n]][rows]
-            )
-
         names, hard = "classes {} and {}".format(*self.classes_[list(pair)]), np.isinf(self.C)
-        if hard and _surely_inseparable(self.kernel_, X, signs):
+        if hard and _surely_inseparable(self.kernel_, gram.X[members], signs):
             raise ValueError(
                 f"The {names} are not separable with this kernel, to working precision. Use a "
                 "finite C, or standardise the inputs if their sizes differ widely."
             )
-        max_steps = self.max_steps or 20_000 + 200 * len(X)
-        solution = solve_dual(row, signs, self.C, self.tolerance, max_steps)
+        max_steps = self.max_steps or 20_000 + 200 * len(members)
+        solution = solve_dual(gram.among(members), signs, self.C, self.tolerance, max_steps)
         if not solution.converged:
             problem = f"The SVM for {names} did not converge in {max_steps} steps."
             if hard:

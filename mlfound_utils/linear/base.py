@@ -30,7 +30,7 @@ class LinearRegressor(RegressorMixin, Estimator):
         self.intercept_ = t_mean - self.coef_ @ x_mean
 
     def predict(self, X: ArrayLike) -> FloatArray:
-        """Xw + b."""
+        """Xw + b for inputs ``X`` ``(n, d)``."""
         return new_inputs(self, X) @ self.coef_.T + self.intercept_
 
 
@@ -47,7 +47,7 @@ class LinearClassifier(ClassifierMixin, Estimator):
 
         With a ``basis``, the path holds their coordinates, and the weights are ``path @ basis``.
         """
-        stages, first = np.array(path), int(self.fit_intercept)
+        stages, first = np.array(path), 1 if self.fit_intercept else 0
         if basis is None:
             self.intercept_path_, self.coef_path_ = stages[..., :first].sum(-1), stages[..., first:]
             self.coef_, self._basis, self._stages = self.coef_path_[-1].copy(), None, None
@@ -63,21 +63,21 @@ class LinearClassifier(ClassifierMixin, Estimator):
         return self._stages @ self._basis
 
     def _choose(self, scores: FloatArray) -> NDArray[Any]:
-        # A score of zero goes to the second class: sign(0) = +1 in (2.97).
+        # A score of zero goes to the second class: sign(0) = +1.
         binary = scores.shape[1] == 1
-        return self.classes_[(scores[:, 0] >= 0).astype(int) if binary else scores.argmax(axis=1)]
+        return self.classes_[np.where(scores[:, 0] >= 0, 1, 0) if binary else scores.argmax(1)]
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
-        """Scores: ``(n,)`` in favour of ``classes_[1]`` for two classes, else ``(n, K)``."""
+        """The scores at ``X``: ``(n,)`` for ``classes_[1]`` if there are two, else ``(n, K)``."""
         scores = new_inputs(self, X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class with the highest score."""
+        """The class with the highest score, for each row of ``X``."""
         return self._choose(new_inputs(self, X) @ self.coef_.T + self.intercept_)
 
     def staged_predict(self, X: ArrayLike) -> Iterator[NDArray[Any]]:
-        """The predictions as they stood after each epoch of training."""
+        """The predictions at ``X`` as they stood after each epoch of training."""
         inputs = new_inputs(self, X)
         for epoch in range(1, len(self.intercept_path_)):
             coef = (

@@ -22,10 +22,26 @@ from mlfound_utils.validation import check_positive, classification_data, new_in
 
 
 class BayesianLogisticRegression(LinearClassifier):
-    """Two-class logistic regression with the prior N(0, α⁻¹I) on the weights and the intercept.
+    """Two classes, p(second | x) = σ(wᵀx + b), with the prior N(0, α⁻¹I) on w **and** on b.
 
-    The posterior is approximated by a Gaussian at its mode (``intercept_``, ``coef_``), with the
-    ``covariance_`` of (2.163), intercept first. ``log_evidence_`` is by the same approximation.
+    Laplace's method approximates the posterior by a Gaussian at its mode, with the covariance
+    (αI + Σ p(1 − p)φφᵀ)⁻¹, where φ = (1, x) and p is the probability at each training row.
+
+    Args:
+        prior_precision: α. But for the intercept, it is ``LogisticRegression``'s ``penalty``.
+        fit_intercept: Whether there is a b.
+
+    Attributes:
+        classes_: The two labels, sorted.
+        coef_, intercept_: The mode: w, ``(1, d)``, and b, ``(1,)``.
+        covariance_: ``(1 + d, 1 + d)``, **with** the intercept first; ``(d, d)`` if there is none.
+        coef_path_, intercept_path_: The weights at zero and after each of Newton's steps.
+        log_evidence_: ln p(y | α), by the same approximation.
+
+    >>> from mlfound_utils.linear import BayesianLogisticRegression
+    >>> model = BayesianLogisticRegression().fit([[-2], [-1], [1], [2]], [0, 0, 1, 1])
+    >>> model.coef_.round(2), model.predict_proba([[10]]).round(2)
+    (array([[1.01]]), array([[0.09, 0.91]]))
     """
 
     def __init__(self, *, prior_precision: float = 1.0, fit_intercept: bool = True) -> None:
@@ -34,6 +50,7 @@ class BayesianLogisticRegression(LinearClassifier):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and labels ``y`` ``(N,)``."""
         check_positive("prior_precision", self.prior_precision)
         inputs, classes, labels = classification_data(self, X, y)
         if len(classes) > 2:
@@ -64,16 +81,16 @@ class BayesianLogisticRegression(LinearClassifier):
         return self._covariance.matrix()
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
-        """Predictive log-odds μ / √(1 + πσ²/8), where the posterior score is N(μ, σ²).
+        """The log-odds μ / √(1 + πσ²/8) at each row of ``X``, whose score is N(μ, σ²).
 
-        This is the probit approximation of (2.166).
+        This probit approximation averages over the posterior, and so pulls towards even odds.
         """
         inputs = new_inputs(self, X)
         variance = in_blocks(self._score_variance, inputs, inputs.shape[1])
         return (inputs @ self.coef_[0] + self.intercept_) / np.sqrt(1 + np.pi * variance / 8)
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
-        """p(k | x) averaged over the posterior, one column per class."""
+        """p(k | x) for each row of ``X``, ``(n, 2)``, averaged over the posterior."""
         return class_probabilities(self.decision_function(X))
 
     def _score_variance(self, inputs: FloatArray) -> FloatArray:

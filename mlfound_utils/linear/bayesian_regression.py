@@ -24,11 +24,26 @@ def _has_both_precisions(model: BayesianLinearRegression) -> bool:
 
 
 class BayesianLinearRegression(RegressorMixin, Estimator):
-    """The model t ~ N(Xw + b, β⁻¹) with the prior w ~ N(0, α⁻¹I).
+    """The model y ~ N(Xw + b, β⁻¹) with the prior w ~ N(0, α⁻¹I).
 
-    A precision left at ``None`` maximises the evidence; the values used are ``prior_precision_``
-    (α) and ``noise_precision_`` (β). The posterior of w is N(``coef_``, ``covariance_``). The
-    intercept has a flat prior, whose height ``log_evidence_`` takes to be 1.
+    For centred data the posterior of w is N(m, S), with S = (αI + βXᵀX)⁻¹ and m = βSXᵀy. That mean
+    is ``LeastSquares`` with the penalty α/β.
+
+    Args:
+        prior_precision: α, or ``None`` for the value of greatest evidence.
+        noise_precision: β, or ``None`` likewise.
+        fit_intercept: Whether to fit b, under a flat prior.
+
+    Attributes:
+        coef_, intercept_: The posterior means of w, ``(d,)``, and of b.
+        covariance_: S, ``(d, d)``, **without** the intercept, whose doubt ``predict`` adds.
+        prior_precision_, noise_precision_: The α and β used.
+        log_evidence_: ln p(y | α, β), if the intercept's flat prior has the height 1.
+
+    >>> from mlfound_utils.linear import BayesianLinearRegression
+    >>> model = BayesianLinearRegression(prior_precision=2, noise_precision=1)
+    >>> model.fit([[0], [1], [2]], [1, 3, 5]).coef_.round(6), model.covariance_.round(6)
+    (array([1.]), array([[0.25]]))
     """
 
     def __init__(
@@ -44,28 +59,33 @@ class BayesianLinearRegression(RegressorMixin, Estimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and targets ``y`` ``(N,)``."""
         return self._observe(X, y, afresh=True)
 
     @available_if(_has_both_precisions)
     @all_or_nothing
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Add observations to those already seen, as in (2.60). Needs both precisions."""
+        """Add inputs ``X`` and targets ``y`` to those already seen. It needs both precisions."""
         return self._observe(X, y, afresh=not hasattr(self, "coef_"))
 
     def predict(
         self, X: ArrayLike, return_std: bool = False, *, include_noise: bool = True
     ) -> FloatArray | tuple[FloatArray, FloatArray]:
-        """The predictive mean and, if asked, the standard deviation (2.64) of a new target.
+        """The mean at each row of ``X`` and, with ``return_std``, its standard deviation.
 
-        ``include_noise=False`` gives the standard deviation of the function instead.
+        That is for a new target. Without ``include_noise`` it is for the function, less 1/β in
+        variance.
         """
         inputs, x_mean, width = new_inputs(self, X), self._means[:-1], self.n_features_in_
         mean = in_blocks(lambda rows: (rows - x_mean) @ self.coef_, inputs, width) + self._means[-1]
         if not return_std:
             return mean
         variance = in_blocks(lambda rows: self._covariance.along(rows - x_mean), inputs, width)
-        # At the mean input the intercept is as uncertain as an average of N targets.
-        variance += (include_noise + self._centred / self._n_seen) / self.noise_precision_
+        if self._centred:
+            # At the mean input the intercept is as uncertain as an average of N targets.
+            variance += 1 / (self._n_seen * self.noise_precision_)
+        if include_noise:
+            variance += 1 / self.noise_precision_
         return mean, np.sqrt(variance)
 
     @cached_property
@@ -80,7 +100,8 @@ class BayesianLinearRegression(RegressorMixin, Estimator):
         rows = np.column_stack(regression_data(self, X, y, reset=afresh))
         check_magnitude("y", rows[:, -1])
         if afresh:
-            self._centred, self._origin = self.fit_intercept, rows[0] * self.fit_intercept
+            self._centred = self.fit_intercept
+            self._origin = rows[0].copy() if self.fit_intercept else np.zeros(rows.shape[1])
             self._summary, self._n_seen = np.empty((0, 1 + rows.shape[1])), 0
         elif self._centred != self.fit_intercept:
             raise ValueError("fit_intercept cannot change between calls of partial_fit.")

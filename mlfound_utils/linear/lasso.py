@@ -18,11 +18,23 @@ from mlfound_utils.validation import check_count, check_positive, regression_dat
 
 
 class Lasso(LinearRegressor):
-    """Minimises ½‖t − Xw − b‖² + penalty·‖w‖₁ by coordinate descent.
+    """Linear regression with sparse weights: minimises ½‖y − Xw − b‖² + penalty·‖w‖₁.
 
-    An epoch updates each weight that can move and, if progress is slow, solves for the non-zero
-    ones together. Descent ends when no update moves the fitted values by more than 1e-11·‖t‖, or
-    with a warning after ``epochs``.
+    An epoch of coordinate descent updates each weight that can move and, if progress is slow,
+    solves for the non-zero ones together.
+
+    Args:
+        penalty: The error is a **sum** over the N rows, so scikit-learn's ``alpha`` is penalty / N.
+        fit_intercept: Whether to fit b, which is never penalised.
+        epochs: The most epochs. Descent ends once no update moves Xw by more than 1e-11·‖y‖.
+
+    Attributes:
+        coef_: w, ``(d,)``, with exact zeros.
+        intercept_: b.
+
+    >>> from mlfound_utils.linear import Lasso
+    >>> Lasso(penalty=1).fit([[0, 0], [1, 0], [2, 1]], [0, 2, 4]).coef_.round(6)
+    array([1.5, 0. ])
     """
 
     def __init__(
@@ -34,6 +46,7 @@ class Lasso(LinearRegressor):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and targets ``y`` ``(N,)``."""
         check_positive("penalty", self.penalty, or_zero=True)
         check_count("epochs", self.epochs)
         self._fit_centred(*regression_data(self, X, y))
@@ -46,9 +59,8 @@ class Lasso(LinearRegressor):
         coordinates, span = in_span(X[:, active], 0.0, x_mean[active]) if len(active) else (X, None)
         if span is not None:
             slope = (t - X @ weights) @ coordinates - self.penalty * span @ np.sign(weights[active])
-            if np.linalg.norm(slope / np.linalg.norm(coordinates, axis=0)) > 1e-6 * np.linalg.norm(
-                t
-            ):
+            still_to_move = np.linalg.norm(slope / column_lengths(coordinates))
+            if still_to_move > 1e-6 * np.linalg.norm(t):
                 warn(
                     "The lasso did not converge, since its features are ill-conditioned. Centre "
                     "the inputs before taking powers, or raise the penalty."
@@ -99,10 +111,7 @@ def _sweep(
 def _settle(
     weights: FloatArray, columns: FloatArray, t: FloatArray, thresholds: FloatArray
 ) -> None:
-    """Minimise over the non-zero weights with their signs held, dropping any that reaches zero.
-
-    One at a time, correlated weights would take thousands of epochs to get there.
-    """
+    """Minimise over the non-zero weights with their signs held, dropping any that reaches zero."""
     active = np.flatnonzero(weights)
     w, chosen = weights[active], columns[active]
     slope = chosen @ (t - w @ chosen) - thresholds[active] * np.sign(w)

@@ -18,10 +18,21 @@ from mlfound_utils.validation import as_finite, as_vector, check_positive, regre
 
 
 class LeastSquares(MultiOutputMixin, LinearRegressor):
-    """Minimises ½‖t − Xw − b‖² + ½·penalty·‖w‖²: (2.21), or (2.36) with a penalty.
+    """Linear and ridge regression: minimises ½‖y − Xw − b‖² + ½·penalty·‖w‖².
 
-    Where many weights fit equally well it takes the shortest, (2.22). ``coef_`` is ``(d,)``, or
-    ``(K, d)`` for K outputs; ``intercept_`` is never penalised.
+    Where many weights fit equally well, it takes the shortest.
+
+    Args:
+        penalty: The error is a **sum** over the rows, so this is ``Ridge``'s ``alpha``.
+        fit_intercept: Whether to fit b, which is never penalised.
+
+    Attributes:
+        coef_: w, ``(d,)``, or ``(K, d)`` for K outputs.
+        intercept_: b, one for each output.
+
+    >>> from mlfound_utils.linear import LeastSquares
+    >>> [LeastSquares(penalty=p).fit([[0], [1], [2]], [1, 3, 5]).coef_.round(6) for p in (0, 2)]
+    [array([2.]), array([1.])]
     """
 
     def __init__(self, *, penalty: float = 0.0, fit_intercept: bool = True) -> None:
@@ -30,6 +41,7 @@ class LeastSquares(MultiOutputMixin, LinearRegressor):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and targets ``y``, ``(N,)`` or ``(N, K)``."""
         check_positive("penalty", self.penalty, or_zero=True)
         self._fit_centred(*regression_data(self, X, y, multi_output=True))
         return self
@@ -69,17 +81,24 @@ def solve_least_squares(
 def _refined(
     gram: FloatArray, residual: Callable[[FloatArray], FloatArray], values: FloatArray
 ) -> FloatArray:
-    """Solve, and then solve for the residual, which recovers the digits that the Gram matrix lost."""
+    """Solve, and solve again for the residual, to recover the digits that squaring lost."""
     factor = cho_factor(gram, check_finite=False)
     solution = cho_solve(factor, values, check_finite=False)
     return solution + cho_solve(factor, residual(solution), check_finite=False)
 
 
 def ridge_path(design: ArrayLike, t: ArrayLike, penalties: ArrayLike) -> FloatArray:
-    """The weights (2.36) at every penalty, from one singular value decomposition.
+    """The ridge weights (ΦᵀΦ + λI)⁻¹Φᵀt at every λ, from one singular value decomposition.
 
-    ``design`` is ``(..., N, M)`` and ``t`` is ``(..., N)``, with data sets along any leading axes.
-    The result is ``(..., len(penalties), M)``. Every weight is penalised.
+    Every weight is penalised, against a **sum** of squared errors. There is no intercept.
+
+    Args:
+        design: Φ, ``(..., N, M)``, with data sets along any leading axes.
+        t: The targets, ``(..., N)``.
+        penalties: L values of λ, all above zero.
+
+    Returns:
+        The weights, ``(..., L, M)``.
     """
     design, t = as_finite("design", design), as_finite("t", t)
     penalties = as_vector("penalties", penalties)

@@ -28,16 +28,31 @@ DEFAULT_EPOCHS = {"newton": 100, "gd": 10_000, "sgd": 100}
 
 
 class LogisticRegression(LinearClassifier):
-    """Minimises E = summed cross-entropy + ½·penalty·‖w‖², from zero weights.
+    """Minimises E = −Σ ln p(y | x) + ½·penalty·‖w‖², from zero weights.
 
-    ``solver`` is ``"newton"``, ``"gd"`` or ``"sgd"``. The first two stop on convergence, or warn
-    after ``epochs`` (by default 100 and 10,000). ``"sgd"`` runs all its epochs (by default 100) in
-    batches of ``batch_size``, and warns if it ends far from the minimum. Both descents step by
-    ``learning_rate`` times the gradient of E / N; ``None`` takes a safe rate from the data, which
-    ``"sgd"`` then lowers linearly towards zero.
+    For two classes p(second | x) = σ(wᵀx + b). For more, p is the softmax of a score for each.
 
-    ``loss_curve_``, ``coef_path_`` and ``intercept_path_`` hold E and the weights at the start and
-    after each epoch. The intercept is never penalised.
+    Args:
+        penalty: The cross-entropy is a **sum** over the rows, so scikit-learn's C is 1 / penalty.
+        solver: ``"newton"`` or ``"gd"``, which stop on convergence, or ``"sgd"``, which runs all
+            its epochs. Each warns if it ends short of the minimum.
+        fit_intercept: Whether to fit b, which is never penalised.
+        learning_rate: The descents step by this times the gradient of the **mean**, E / N. ``None``
+            takes a safe rate from the data, which ``"sgd"`` then lowers linearly towards zero.
+        epochs: The most passes over the rows: by default 100, or 10,000 for ``"gd"``.
+        batch_size: The rows in each step of ``"sgd"``.
+        random_state: The seed of its shuffling.
+
+    Attributes:
+        classes_: The K labels, sorted.
+        coef_: w, ``(1, d)`` in favour of ``classes_[1]`` for two classes, else ``(K, d)``.
+        intercept_: b, one for each row of ``coef_``.
+        loss_curve_, coef_path_, intercept_path_: E and the weights at zero and after each epoch.
+
+    >>> from mlfound_utils.linear import LogisticRegression
+    >>> X, y = [[0], [0], [1], [1], [1], [1]], ["no", "yes", "no", "yes", "yes", "yes"]
+    >>> LogisticRegression(penalty=0).fit(X, y).predict_proba([[1]]).round(6)
+    array([[0.25, 0.75]])
     """
 
     def __init__(
@@ -61,6 +76,7 @@ class LogisticRegression(LinearClassifier):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to inputs ``X`` ``(N, d)`` and labels ``y`` ``(N,)``."""
         check_positive("penalty", self.penalty, or_zero=True)
         check_choice("solver", self.solver, DEFAULT_EPOCHS)
         check_count("batch_size", self.batch_size)
@@ -69,7 +85,7 @@ class LogisticRegression(LinearClassifier):
         epochs = DEFAULT_EPOCHS[self.solver] if self.epochs is None else self.epochs
         check_count("epochs", epochs)
         inputs, self.classes_, labels = classification_data(self, X, y)
-        first = int(self.fit_intercept)
+        first = 1 if self.fit_intercept else 0  # the column of the first feature
         design = with_ones(inputs) if self.fit_intercept else inputs
         origin, span = np.zeros(inputs.shape[1]), None
         # Centring conditions the problem better, but would bend the textbook path of a given rate.
@@ -90,7 +106,7 @@ class LogisticRegression(LinearClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
-        """p(k | x), one column per class."""
+        """p(k | x) for each row of ``X``, ``(n, K)``."""
         return class_probabilities(self.decision_function(X))
 
     def _descend(

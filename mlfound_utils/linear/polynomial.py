@@ -15,10 +15,20 @@ from mlfound_utils.validation import as_vector, check_count, check_positive
 def fit_polynomial(
     x: ArrayLike, t: ArrayLike, degree: int, penalty: float = 0.0
 ) -> Legendre | Polynomial:
-    """The polynomial that minimises ½Σ(y(x_n) − t_n)² + ½·penalty·‖w‖², equation (2.4).
+    """The polynomial f that minimises ½ Σ (f(x_n) − t_n)² + ½·penalty·‖w‖².
 
-    The result is a ``numpy.polynomial`` series: call it to evaluate it. The penalised weights w
-    are those of 1, x, x², …, namely ``result.convert(kind=Polynomial).coef``.
+    Args:
+        x, t: The inputs and the targets, each ``(N,)``.
+        degree: The highest power.
+        penalty: It acts on the weights w of 1, x, x², …, the constant's too, against a **sum**.
+
+    Returns:
+        A ``numpy.polynomial`` series: call it to evaluate it. Its ``coef`` may be in another
+        basis, and w is ``result.convert(kind=Polynomial).coef``.
+
+    >>> from mlfound_utils.linear import fit_polynomial
+    >>> print(fit_polynomial([0, 1, 2], [0, 1, 4], degree=2)(3).round(6))
+    9.0
     """
     x, t = as_vector("x", x), as_vector("t", t)
     if len(x) != len(t):

@@ -86,7 +86,7 @@ def is_well_conditioned(gram: FloatArray, origin: FloatArray | float) -> bool:
     units = nonzero(np.maximum(np.sqrt(gram.diagonal()), 1e-6 * origin))
     # Cholesky's method succeeds just if every eigenvalue is above the shift.
     _, failed = dpotrf(in_units(gram, units) - 1e-8 * np.eye(len(gram)))
-    return np.isfinite(gram).all() and not failed
+    return not failed and bool(np.isfinite(gram).all())
 
 
 def in_span(

@@ -197,7 +197,7 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
             hessian = squared_error_hessian(self.network_, search.inputs, search.t)
             curvatures, directions = np.linalg.eigh(hessian)
         else:
-            curvatures, directions, _ = search.linearise()
+            curvatures, directions = search.linearise()
         precisions = alpha + beta * curvatures
         if np.any(precisions <= 0):
             raise ValueError(

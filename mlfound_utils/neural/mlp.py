@@ -183,9 +183,9 @@ class MLP(BaseEstimator):
         history = train(objective, shown, self._score, held_out, patience)
         self.best_epoch_ = history.best_epoch
         self.loss_curve_, self.score_curve_ = np.array(history.training)
-        self.validation_loss_curve_, self.validation_score_curve_ = (
-            (None, None) if held_out is None else np.array(history.validation)
-        )
+        losses, scores = np.array(history.validation)
+        self.validation_loss_curve_ = losses if held_out else None
+        self.validation_score_curve_ = scores if held_out else None
 
     def _warn_of_a_poor_fit(self, objective: Objective) -> None:
         warn_unless_standard(objective.inputs, objective.targets)
@@ -286,7 +286,8 @@ class MLPRegressor(MultiOutputMixin, RegressorMixin, MLP):
         """R² as ``score`` has it: averaged over the outputs, and 0 or 1 for a constant one."""
         spreads = np.sum((targets - targets.mean(axis=0)) ** 2, axis=0)
         errors = np.sum((outputs - targets) ** 2, axis=0)
-        return float(np.mean(np.where(spreads > 0, 1 - errors / nonzero(spreads), errors == 0)))
+        if_constant = np.where(errors == 0, 1.0, 0.0)
+        return float(np.mean(np.where(spreads > 0, 1 - errors / nonzero(spreads), if_constant)))
 
     def _constant_outputs(self, mean_target: FloatArray) -> FloatArray:
         return mean_target
@@ -327,7 +328,7 @@ class MLPClassifier(ClassifierMixin, MLP):
 
     def _score(self, outputs: FloatArray, targets: FloatArray) -> float:
         if outputs.shape[1] == 1:
-            return float(np.mean((outputs > 0) == targets))
+            return float(np.mean((outputs > 0) == (targets == 1)))
         return float(np.mean(outputs.argmax(axis=1) == targets.argmax(axis=1)))
 
     def _constant_outputs(self, mean_target: FloatArray) -> FloatArray:

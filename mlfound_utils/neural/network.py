@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlfound_utils.arrays import FloatArray, Seed, centre, in_blocks
+from mlfound_utils.arrays import FloatArray, Seed, blocks, centre
 from mlfound_utils.estimator import warn, warn_of_unequal_units
 from mlfound_utils.neural.activations import Activation, as_activation
 from mlfound_utils.validation import as_finite, check_choice, check_count, check_positive
@@ -116,7 +116,7 @@ class Network:
     def __call__(self, X: ArrayLike) -> FloatArray:
         """The outputs ``(n, K)`` at inputs ``X`` ``(n, d)``."""
         inputs = self.check_inputs(X)
-        return in_blocks(lambda rows: self.forward(rows).outputs, inputs, 4 * sum(self.widths))
+        return np.vstack([self.forward(inputs[rows]).outputs for rows in blocks(len(inputs), 256)])
 
     def check_inputs(self, X: ArrayLike) -> FloatArray:
         """``X`` as an array of finite floats ``(n, d)``, or an error."""

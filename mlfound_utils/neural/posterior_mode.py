@@ -12,6 +12,8 @@ from mlfound_utils.linear.span import principal_axes
 from mlfound_utils.neural.network import Network
 
 WARM_UP_STEPS = 30
+#: With more parameters than this, linearising is most of a step's time.
+MANY_PARAMETERS = 100
 
 
 class ModeSearch:
@@ -59,7 +61,7 @@ class ModeSearch:
     def log_evidence(self, curvatures: FloatArray | None = None) -> float:
         """Laplace's ln p(t), given the eigenvalues of the Hessian (by default Gauss–Newton's)."""
         if curvatures is None:
-            curvatures, _, _ = self.linearise()
+            curvatures, _ = self.linearise()
         fit = len(self.t) / 2 * np.log(self.beta / (2 * np.pi)) - self.energy()
         return float(fit - np.log1p(self.beta * curvatures / self.alpha).sum() / 2)
 
@@ -68,44 +70,48 @@ class ModeSearch:
         w = self.network.parameters
         return float(self.beta * self._squared_error() + self.alpha * w @ w) / 2
 
-    def linearise(self) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """Eigenvalues and eigenvectors of the Gauss–Newton matrix JᵀJ, and the gradient Jᵀr.
+    def linearise(self) -> tuple[FloatArray, FloatArray]:
+        """Eigenvalues and eigenvectors of the Gauss–Newton matrix JᵀJ.
 
         With far fewer rows than parameters, the eigenvalues that are zero are left out.
         """
-        size, residuals = len(self.network.parameters), self.network(self.inputs)[:, 0] - self.t
-        if size > 2 * len(self.t) + 100:
-            jacobian = self.network.jacobian(self.inputs)[:, 0]
-            axes = principal_axes(jacobian)
-            return axes.singular**2, axes.directions.T, residuals @ jacobian
-        gram, gradient = np.zeros((size, size)), np.zeros(size)
+        size = len(self.network.parameters)
+        if size > 2 * len(self.t) + MANY_PARAMETERS:
+            axes = principal_axes(self.network.jacobian(self.inputs)[:, 0])
+            return axes.singular**2, axes.directions.T
+        gram = np.zeros((size, size))
         for rows in blocks(len(self.t), block_size(size)):
             jacobian = self.network.jacobian(self.inputs[rows])[:, 0]
             gram += jacobian.T @ jacobian
-            gradient += residuals[rows] @ jacobian
         curvatures, directions = np.linalg.eigh(gram)
-        return curvatures.clip(min=0), directions, gradient
+        return curvatures.clip(min=0), directions
 
     def _search(self, steps: int, warm_up: int, progress: bool | None) -> bool:
         """One attempt, with the precisions held for the first ``warm_up`` steps."""
         size = len(self.network.parameters)
         if progress is None:
-            rank = min(size, 2 * len(self.t) + 100)
+            rank = min(size, 2 * len(self.t) + MANY_PARAMETERS)
             progress = steps * size * rank * (len(self.t) + 10 * rank) > 1e11
+        age, gained = 0, 0.0
         for step in tqdm(range(steps), unit="step", disable=not progress):
-            curvatures, directions, error_gradient = self.linearise()
-            gain = self._descend(curvatures, directions, error_gradient)
+            if age == 0:
+                curvatures, directions = self.linearise()
+            gain = self._descend(curvatures, directions)
             self.losses.append(self._squared_error() / (2 * len(self.t)))
-            if step >= warm_up and max(gain, self._update_precisions(curvatures) ** 2) < 1e-9:
+            settled = step >= warm_up and max(gain, self._update_precisions(curvatures) ** 2) < 1e-9
+            if settled and age == 0:
                 return True
+            # Near a mode the steps are many and small, and one linearisation can serve for ten.
+            age, gained = age + 1, gained + gain
+            if size <= MANY_PARAMETERS or settled or age == 10 or gained > 0.05:
+                age, gained = 0, 0.0
         return False
 
-    def _descend(
-        self, curvatures: FloatArray, directions: FloatArray, error_gradient: FloatArray
-    ) -> float:
+    def _descend(self, curvatures: FloatArray, directions: FloatArray) -> float:
         """Take one step, damped until it lowers the energy, and return the fall."""
-        w, before = self.network.parameters, self.energy()
+        w, before, trace = self.network.parameters, self.energy(), self.network.forward(self.inputs)
         start = w.copy()
+        error_gradient = self.network.gradient(trace, trace.outputs - self.t[:, None])
         gradient = self.beta * error_gradient + self.alpha * w
         along = gradient @ directions
         across = gradient - directions @ along if len(along) < len(w) else 0.0
