@@ -14,7 +14,7 @@ import numpy as np
 from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
-from benchmarks.cases import CASES, Call, Case
+from benchmarks.cases import CASES, RENAMED, Call, Case
 from benchmarks.data import Arguments
 from benchmarks.worker import find, timed
 from mlfound_utils.runner.execution import ONE_THREAD
@@ -47,7 +47,7 @@ class Contender(subprocess.Popen[str]):
 
 
 def difference(ours: Any, theirs: Any) -> float:
-    return np.abs(ours - theirs).max() / np.abs(theirs).max()
+    return np.abs(ours - np.reshape(theirs, ours.shape)).max() / np.abs(theirs).max()
 
 
 def fastest_peer(case: Case, data: Arguments, answer: Any) -> Call:
@@ -92,18 +92,18 @@ def measure(case: Case, work: int, peer_python: str, rounds: int) -> tuple[float
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list({case.name: 0 for case in CASES})))
+@click.argument("names", nargs=-1, type=click.Choice(list({c.name: 0 for c in CASES} | RENAMED)))
 @click.option("--work", type=click.IntRange(1, 10), multiple=True, default=(1,), help="More rows.")
 @click.option("--rounds", type=click.IntRange(min=1), help="By default 9, and 3 for more work.")
 @click.option("--tangents-python", type=click.Path(exists=True), help="Has neural-tangents.")
 def main(
-    names: tuple[str], work: tuple[int], rounds: int | None, tangents_python: str | None
+    names: tuple[str, ...], work: tuple[int], rounds: int | None, tangents_python: str | None
 ) -> None:
     """Time the named cases (by default all) beside their peers, once the answers agree."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks read peak memory from /proc, so need Linux.")
     click.echo(f"{HEADER}\n{'|---' * 6}|")
-    fits = []
+    fits, names = [], tuple(RENAMED.get(name, name) for name in names)
     for case in (case for case in CASES if not names or case.name in names):
         needs_tangents = case.ways[0][0].function.startswith("tangents.")
         python = tangents_python if needs_tangents else sys.executable

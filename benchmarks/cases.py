@@ -12,7 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks import data
-from benchmarks.tasks import CovarianceWithRidge
+from benchmarks.tasks import CovarianceWithRidge, NetworkWithCovariance
 from mlfound_utils import kernels, linear, neural
 
 
@@ -39,7 +39,7 @@ class Case:
 
     @property
     def is_batch_fit(self) -> bool:
-        return self.ours.function == "tasks.fit" and self.name != "softmax-sgd"
+        return self.ours.function == "tasks.fit" and "online" not in self.shape
 
 
 Shape = tuple[str, Any]
@@ -79,6 +79,8 @@ def noted(shape: Shape, note: str) -> Shape:
     return f"{shape[0]}, {note}", shape[1]
 
 
+#: Earlier names of cases.
+RENAMED = {"softmax-sgd": "logistic-sgd"}
 DIGITS = "digits", data.digits
 TALL, WIDE = numbers(data.linear, 50_000, 50), numbers(data.linear, 100, 4000)
 MANY_OUTPUTS = numbers(data.linear, 2000, 200, outputs=50)
@@ -124,7 +126,7 @@ def perceptrons() -> list[Case]:
     each = partial(fit, "perceptron", method="score", tolerance=0.05)
     return [
         each(("50,000 × 50, separable", partial(data.separable, 50_000, 50)), ours, peer),
-        each(noted(TALL_CLASSES, "overlapping"), ours, peer),
+        each(noted(TALL_CLASSES, "overlapping: online descent"), ours, peer),
         each(WIDE_CLASSES, ours, peer),
         each(noted(DIGITS, "one against the rest"), OneVsRestClassifier(ours), peer),
     ]
@@ -173,8 +175,8 @@ def classifiers() -> list[Case]:
             for shape in (TALL_CLASSES, WIDE_CLASSES)
         ),
         fit(
-            "softmax-sgd",
-            noted(classes(data.linear, 5000, 50), "online"),
+            "logistic-sgd",
+            noted(classes(data.linear, 5000, 50), "online descent"),
             descent.set_params(random_state=0),
             online,
             method="score",
@@ -184,8 +186,12 @@ def classifiers() -> list[Case]:
 
 
 def networks() -> list[Case]:
-    """Random starts and batches differ, so the scores on new rows must agree."""
-    each = partial(fit, method="score", tolerance=0.05)
+    """Random starts and batches differ, so what must agree is the score on the training rows."""
+
+    def each(name: str, shape: Shape, ours: Any, peer: Any) -> Case:
+        seen = shape[0], partial(data.scored_on_training_rows, shape[1])
+        return fit(name, seen, ours, peer, method="score", tolerance=0.05)
+
     tall, wide = (data.curved, 5000, 8), (data.curved, 300, 1000)
     cases = []
     for kind, shape, epochs in [
@@ -200,11 +206,11 @@ def networks() -> list[Case]:
             alpha=0, batch_size=32, max_iter=epochs, n_iter_no_change=epochs, random_state=0
         )
         cases += [each("mlp", shape, ours, peer)]
-    # The peer finds the mode alone, and its penalty α/β leaves the biases out.
+    # The peer's penalty is α/β, but leaves the biases out.
     ours = neural.BayesianMLPRegressor(
         prior_precision=10, noise_precision=10, standardize=False, progress=False, random_state=0
     )
-    peer = neural_network.MLPRegressor(
+    peer = NetworkWithCovariance(
         hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs", alpha=1, random_state=0
     ).set_params(max_iter=10**4, max_fun=10**5, tol=1e-6)
     for shape in (numbers(data.curved, 2000, 8), numbers(data.curved, 100, 200)):

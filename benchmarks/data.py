@@ -38,6 +38,11 @@ def two_classes(numbers: Any, work: float, rng: Random) -> Arguments:
     return data | {"y": data["y"] > 0, "y_new": data["y_new"] > 0}
 
 
+def scored_on_training_rows(make: Any, work: float, rng: Random) -> Arguments:
+    data = make(work, rng)
+    return data | {"X_new": data["X"], "y_new": data["y"]}
+
+
 def separable(n: int, d: int, work: float, rng: Random) -> Arguments:
     """Two classes that a plane separates, with next to no margin."""
     n = round(n * work)

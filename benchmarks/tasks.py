@@ -5,8 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import inv
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import Ridge
+from sklearn.neural_network import MLPRegressor
 
 from mlfound_utils import kernels, linear, neural
 
@@ -15,6 +17,8 @@ Array = NDArray[Any]
 
 def fit(model: Any, method: str, X: Array, y: Array, X_new: Array, y_new: Array) -> Any:
     fitted = clone(model).fit(X, y)
+    if isinstance(model, linear.BayesianLinearRegression):
+        fitted.covariance_  # noqa: B018 - ours is built when read, and the peer's during its fit
     if method == "score":
         return partial(fitted.score, X_new, y_new)
     answer = getattr(fitted, method)
@@ -45,4 +49,16 @@ class CovarianceWithRidge(BaseEstimator):
 
     def fit(self, X: Array) -> Self:
         self.covariance_ = np.cov(X.T, bias=True) + np.eye(X.shape[1])
+        return self
+
+
+class NetworkWithCovariance(MLPRegressor):
+    """One tanh layer, and then Laplace's covariance for β = 10 and α = 10·alpha."""
+
+    def fit(self, X: Array, y: Array) -> Self:
+        (W, v), (b, _) = super().fit(X, y).coefs_, self.intercepts_
+        hidden, ones = np.tanh(X @ W + b), np.ones((len(X), 1))
+        first = ((1 - hidden**2) * v.T)[:, :, None] * np.hstack([X, ones])[:, None]
+        J = np.hstack([first.reshape(len(X), -1), hidden, ones])
+        self.covariance_ = inv(10 * (J.T @ J + self.alpha * np.eye(J.shape[1])))
         return self

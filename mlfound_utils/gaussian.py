@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cholesky, solve_triangular
-from sklearn.utils import check_array
 
 from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, Seed, nonzero, qr_triangle
 from mlfound_utils.covariances import (
@@ -17,7 +16,7 @@ from mlfound_utils.covariances import (
     square_root,
     without_round_off,
 )
-from mlfound_utils.validation import as_vector, check_count
+from mlfound_utils.validation import as_rows, as_vector, check_count
 
 __all__ = ["Gaussian"]
 
@@ -117,7 +116,7 @@ class Gaussian:
             offset: b, one number or ``(m,)``.
             noise_covariance: S, ``(m, m)``, of centred Gaussian noise independent of x, if any.
         """
-        A = check_array(np.atleast_2d(matrix), dtype=np.float64, input_name="matrix")
+        A = as_rows("matrix", np.atleast_2d(matrix))
         if A.shape[1] != self.dim:
             raise ValueError(f"matrix must have {self.dim} columns; got shape {A.shape}.")
         units = np.abs(A) @ deviations(self.covariance)
@@ -184,7 +183,7 @@ class Gaussian:
 
 
 def _as_covariance(name: str, values: ArrayLike, dim: int) -> FloatArray:
-    matrix = check_array(np.atleast_2d(values), dtype=np.float64, input_name=name)
+    matrix = as_rows(name, np.atleast_2d(values))
     if matrix.shape != (dim, dim):
         raise ValueError(f"{name} must have shape ({dim}, {dim}); got {matrix.shape}.")
     if not is_covariance(matrix, slack=1e-8):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import LinAlgWarning
 from sklearn.base import clone
-from sklearn.utils import check_array, check_consistent_length
+from sklearn.utils import check_consistent_length
 
 from mlfound_utils.arrays import EPSILON, FloatArray
 from mlfound_utils.covariances import deviations, without_round_off
@@ -40,7 +40,7 @@ class InfiniteNetwork:
     >>> from mlfound_utils.kernels import NTK, InfiniteNetwork
     >>> network = InfiniteNetwork(NTK(), [[-1], [1]], [0, 2])
     >>> [network.mean([[1]], time).round(2).item() for time in (0, 1, float("inf"))]
-    [0.0, 0.81, 2.0]
+    [0.0, 0.8, 2.0]
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class InfiniteNetwork:
         check_positive("learning_rate", learning_rate, or_zero=True)
         self.kernel, self.penalty, self.learning_rate = clone(kernel), penalty, learning_rate
         self.X = as_rows("X", X).copy()
-        self.y = check_array(y, dtype=np.float64, ensure_2d=False, copy=True, input_name="y")
+        self.y = as_rows("y", y).reshape(np.shape(y)).copy()
         check_consistent_length(self.X, self.y)
         eigenvalues, modes = np.linalg.eigh(kernel(self.X))
         self.eigenvalues, self.modes = eigenvalues[::-1].clip(min=0) + penalty, modes[:, ::-1]

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_array
 
 from mlfound_utils.arrays import EPSILON, blocks
 from mlfound_utils.covariances import is_covariance
+from mlfound_utils.validation import as_rows
 
 #: A tile of this side, and the few arrays that it takes to make, stay in the processor's cache.
 #: At a power of two its columns would compete for the same lines there.
@@ -20,7 +20,7 @@ def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, sl
     """Tiles that cover a matrix or, without ``n_columns``, the lower half of a square one."""
     # Once it has freed a block this large, glibc stops returning each tile's memory to the system
     # and faulting it in again, which would add up to half to the time.
-    np.empty(16 * TILE**2)
+    np.empty(2**20)
     for rows in blocks(n_rows, TILE):
         for columns in blocks(rows.stop if n_columns is None else n_columns, TILE):
             yield rows, columns
@@ -32,7 +32,7 @@ def is_positive_semidefinite(matrix: ArrayLike) -> bool:
     A kernel's Gram matrices all are, so one failure refutes a kernel. The test is on correlations,
     so the units of a row do not matter.
     """
-    K = check_array(matrix, dtype=np.float64, input_name="matrix")
-    if K.shape[0] != K.shape[1]:
-        raise ValueError(f"matrix must be square; got shape {K.shape}.")
+    K = as_rows("matrix", matrix)
+    if np.shape(matrix) != (len(K), len(K)):
+        raise ValueError(f"matrix must be square; got shape {np.shape(matrix)}.")
     return is_covariance(K, slack=100 * len(K) * EPSILON)

@@ -76,7 +76,7 @@ class NNGP(_WideNetworkKernel):
             own ``Activation`` take a Hermite series.
         weight_scale: σ_w. A deep ReLU network needs √2, or its inputs fade away.
         bias_scale: β.
-        series_terms: The length of that series, which warns if it drops over 1e-4 of an expectation.
+        series_terms: The length of that series. It warns if it drops over 1e-4 of an expectation.
     """
 
     def gram(self, X: FloatArray, Y: FloatArray) -> FloatArray:

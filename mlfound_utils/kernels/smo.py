@@ -60,7 +60,7 @@ def solve_dual(row: Row, y: FloatArray, C: float, tolerance: float, max_steps: i
     # With huge features, the scores can be all round-off while the residuals look settled.
     support = np.flatnonzero(beta)
     round_off = EPSILON * np.abs(beta[support]) @ np.abs([row(n)[n] for n in support.tolist()])
-    converged = gap <= tolerance and round_off < 0.1
+    converged = bool(gap <= tolerance and round_off < 0.1)
     return DualSolution(beta, bias, float(beta @ (y + residual)) / 2, steps, converged)
 
 

@@ -32,7 +32,7 @@ class Perceptron(LinearClassifier):
 
     Attributes:
         classes_: The K labels, sorted.
-        coef_: The weights, ``(1, d)`` in favour of ``classes_[1]`` for two classes, else ``(K, d)``.
+        coef_: w, ``(1, d)`` in favour of ``classes_[1]`` for two classes, else ``(K, d)``.
         intercept_: b, one for each row of ``coef_``.
         coef_path_, intercept_path_: Those at the start and after each epoch, on a first axis.
         mistakes_: The number of updates in each epoch.
@@ -89,7 +89,11 @@ class Perceptron(LinearClassifier):
 def _two_class_epoch(weights: FloatArray, design: FloatArray, labels: IndexArray) -> FloatArray:
     """Pass once over the rows, updating ``weights``; return the multiple of each that was added."""
     w, positive, updates = weights[0], labels == 1, np.zeros((1, len(design)))
-    for n in _mistakes(lambda rows: (design[rows].dot(w) >= 0.0) != positive[rows], len(design)):
+
+    def is_wrong(rows: slice) -> NDArray[np.bool_]:
+        return (design[rows].dot(w) >= 0.0) != positive[rows]
+
+    for n in _mistakes(is_wrong, len(design)):
         if positive[n]:
             w += design[n]
         else:

@@ -12,6 +12,7 @@ from sklearn.metrics.pairwise import polynomial_kernel
 
 from mlfound_utils import kernels
 from mlfound_utils.kernels import RBF, Linear
+from mlfound_utils.kernels.gram import TILE
 
 STATIONARY = [
     RBF(0.7),
@@ -56,7 +57,7 @@ class Brownian(kernels.Kernel):
     ],
 )
 def test_gram_matrices_equal_scikit_learns_across_tiles(ours, theirs, dim, rng):
-    X, Y = rng.normal(size=(300, dim)), rng.normal(size=(270, dim))
+    X, Y = rng.normal(size=(TILE + 40, dim)), rng.normal(size=(TILE + 10, dim))
     np.testing.assert_allclose(ours(X), theirs(X), atol=1e-11)
     np.testing.assert_allclose(ours(X, Y), theirs(X, Y), atol=1e-11)
     np.testing.assert_allclose(ours.diagonal(X), np.diag(theirs(X)))

@@ -61,8 +61,31 @@ def test_a_hard_margin_on_inseparable_data_is_refused(kernel, x):
         SVM(kernel, C=np.inf).fit(np.c_[x], [0, 1, 0, 1])
 
 
+@pytest.mark.filterwarnings("error")
+def test_large_features_reach_the_minimum_worked_out_by_hand():
+    # The outer points lie on the margin, and each inner one pays a hinge loss of 4/3.
+    model = SVM(Linear()).fit(1e4 * np.c_[0:4], [0, 1, 0, 1])
+    assert model.dual_objective_[0] == pytest.approx(8 / 3)
+    assert model.coef_[0, 0] == pytest.approx(2e-4 / 3, rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kernel", [Linear(), RBF(3.0), RBF(0.5)], ids=str)
+@pytest.mark.parametrize("n_features", [5, 30])
+def test_the_duality_gap_closes_at_a_large_c_on_noisy_classes(kernel, n_features, rng):
+    X, C = rng.normal(size=(400, n_features)), 1000.0
+    signs = np.sign(X[:, 0] + rng.normal(size=400))
+    model = SVM(kernel, C=C, tolerance=1e-8).fit(X, signs)
+    beta = model.dual_coef_[0]
+    hinge = np.maximum(0, 1 - signs * model.decision_function(X)).sum()
+    primal = beta @ kernel(model.support_vectors_) @ beta / 2 + C * hinge
+    assert primal == pytest.approx(model.dual_objective_[0], rel=1e-5)
+    assert np.abs(beta).max() <= C
+    assert beta.sum() == pytest.approx(0, abs=1e-9 * C)
+
+
 def test_a_solver_that_would_not_stop_says_so():
     with pytest.warns(ConvergenceWarning, match="Standardise"):
-        SVM(Linear()).fit(1e4 * np.c_[0:4], [0, 1, 0, 1])
+        SVM(Linear(), max_steps=20).fit(1e4 * np.c_[0:4], [0, 1, 0, 1])
     with pytest.raises(ValueError, match="max_steps"):
         SVM(RBF(), C=np.inf, max_steps=2).fit(np.c_[0:4], [0, 1, 0, 1])
