@@ -41,7 +41,9 @@ def settle(
             terms[n] = u / np.sqrt(length)
             step -= u * (a @ step / length)
         # The constraints must hold exactly, whatever the round-off in u.
-        step = np.where(moving, step - step[moving].mean() if keep_sum else step, 0.0)
+        step = np.where(moving, step, 0.0)
+        if keep_sum:
+            step[moving] -= step.sum() / (size - n)
         bounds = np.where(step > 0, highest, lowest)
         room = np.divide(bounds - point, step, out=np.full(size, np.inf), where=step != 0)
         first = room.argmin()

@@ -18,6 +18,10 @@ ROUND_OFF = 10 * EPSILON
 #: The most numbers in a working array of a prediction: 16 MB.
 BLOCK_ENTRIES = 2**21
 
+# Once it has freed a block this large, glibc stops handing each temporary array back to the system
+# and faulting it in again, which makes some plain formulas over 1.5 times slower.
+np.empty(BLOCK_ENTRIES)
+
 
 def centre(values: FloatArray, *, overwrite: bool = False) -> tuple[FloatArray, FloatArray]:
     """The rows minus their mean, and that mean. A column that varies by round-off becomes zero."""

@@ -14,12 +14,17 @@ FEW = 20
 def squared_distances(X: FloatArray, Y: FloatArray, scales: FloatArray | None = None) -> FloatArray:
     """Σ_i (x_i − y_i)² / scales_i² for each row x of ``X`` and y of ``Y``."""
     if min(*X.shape, len(Y)) > FEW:
-        left = _scaled(X - Y[0], scales)
-        right = _scaled(Y - Y[0], scales)
-        lengths = np.add.outer(np.vecdot(left, left), np.vecdot(right, right))
-        squares = lengths - 2 * (left @ right.T)
+        # With X for Y, NumPy computes only half of the product, and the diagonal is known.
+        same, left = np.array_equal(X, Y), _scaled(X - Y[0], scales)
+        right = left if same else _scaled(Y - Y[0], scales)
+        lengths = np.vecdot(left, left)[:, None]
+        squares = -2 * (left @ right.T) + (lengths + np.vecdot(right, right))
         # For rows that are close together the expansion cancels, so subtract those after all.
-        i, j = np.nonzero(~(squares > 0.01 * lengths))
+        close = ~(squares > 0.02 * lengths)
+        if same:
+            np.fill_diagonal(squares, 0.0)
+            np.fill_diagonal(close, False)
+        i, j = np.divmod(np.flatnonzero(close), len(Y))
         if len(i) <= len(X) + len(Y):
             differences = _scaled(X[i] - Y[j], scales)
             squares[i, j] = np.vecdot(differences, differences)

@@ -18,9 +18,6 @@ TILE = 320
 
 def tiles(n_rows: int, n_columns: int | None = None) -> Iterator[tuple[slice, slice]]:
     """Tiles that cover a matrix or, without ``n_columns``, the lower half of a square one."""
-    # Once it has freed a block this large, glibc stops returning each tile's memory to the system
-    # and faulting it in again, which would add up to half to the time.
-    np.empty(2**20)
     for rows in blocks(n_rows, TILE):
         for columns in blocks(rows.stop if n_columns is None else n_columns, TILE):
             yield rows, columns

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import check_array
 
 from mlfound_utils.arrays import FloatArray, IndexArray
+from mlfound_utils.validation import as_finite
 
 #: Maps points to their labels, 0 or 1.
 Hypothesis: TypeAlias = Callable[[Any], NDArray[Any]]
@@ -87,10 +87,9 @@ def agrees(hypothesis: Hypothesis, points: FloatArray, labels: IndexArray) -> bo
 
 
 def as_points(X: ArrayLike) -> FloatArray:
-    points = np.asarray(X, dtype=np.float64)
-    # The library's check is slow beside a small ERM, so it only words the errors.
-    if points.ndim not in (1, 2) or points.size == 0 or not np.isfinite(points).all():
-        check_array(points, ensure_2d=False, input_name="X")
+    points = as_finite("X", X)
+    if points.ndim not in (1, 2) or points.size == 0:
+        raise ValueError(f"X must have shape (n,) or (n, d), and not be empty; got {points.shape}.")
     return points
 
 
