@@ -88,15 +88,16 @@ TALL_CLASSES, WIDE_CLASSES = classes(data.linear, 50_000, 50), classes(data.line
 
 
 def regressions() -> list[Case]:
-    cases = []
-    for shape in (TALL, WIDE, MANY_OUTPUTS):
-        cases += [
-            fit("least-squares", shape, linear.LeastSquares(), linear_model.LinearRegression())
-        ]
-    for shape in (TALL, WIDE, MANY_OUTPUTS):
-        cases += [fit("ridge", shape, linear.LeastSquares(penalty=1.0), linear_model.Ridge(1.0))]
-    for shape in (TALL, WIDE):
-        cases += [lasso(shape)]
+    shapes, exact = (
+        (TALL, WIDE, MANY_OUTPUTS),
+        (linear_model.LinearRegression(), linear_model.Ridge(0)),
+    )
+    cases = [fit("least-squares", shape, linear.LeastSquares(), *exact) for shape in shapes]
+    cases += [
+        fit("ridge", shape, linear.LeastSquares(penalty=1), linear_model.Ridge(1))
+        for shape in shapes
+    ]
+    cases += [lasso(TALL, 0.01), lasso(WIDE, 0.01), lasso(numbers(data.linear, 1200, 1000), 0.05)]
     for shape in (TALL, numbers(data.linear, 100, 2000)):
         # With an intercept, scikit-learn counts one more degree of freedom than we do.
         flat = dict.fromkeys(["alpha_1", "alpha_2", "lambda_1", "lambda_2"], 0.0)
@@ -106,17 +107,12 @@ def regressions() -> list[Case]:
     return cases
 
 
-def lasso(shape: Shape) -> Case:
-    def unit_rows(work: float, rng: np.random.Generator) -> data.Arguments:
-        # Our penalty acts on a sum and scikit-learn's on a mean, so the rows must stay as many.
-        return shape[1](1, rng)
-
-    n_rows = len(unit_rows(1, np.random.default_rng(0))["X"])
-    descent = linear_model.Lasso(0.01, max_iter=10**6)
-    ways = [ever_closer(descent), linear_model.LassoLars(0.01, max_iter=10**4)]
+def lasso(shape: Shape, alpha: float) -> Case:
+    descent = linear_model.Lasso(alpha, max_iter=10**6)
+    ways = [linear_model.LassoLars(alpha, max_iter=10**4), ever_closer(descent)]
     if shape is TALL:
         ways += [ever_closer(clone(descent).set_params(precompute=True))]
-    return fit("lasso", (shape[0], unit_rows), linear.Lasso(penalty=0.01 * n_rows), *ways)
+    return fit("lasso", shape, linear.Lasso(penalty=alpha), *ways)
 
 
 def perceptrons() -> list[Case]:
@@ -188,9 +184,9 @@ def classifiers() -> list[Case]:
 def networks() -> list[Case]:
     """Random starts and batches differ, so what must agree is the score on the training rows."""
 
-    def each(name: str, shape: Shape, ours: Any, peer: Any) -> Case:
+    def each(name: str, shape: Shape, ours: Any, peer: Any, tolerance: float = 0.05) -> Case:
         seen = shape[0], partial(data.scored_on_training_rows, shape[1])
-        return fit(name, seen, ours, peer, method="score", tolerance=0.05)
+        return fit(name, seen, ours, peer, method="score", tolerance=tolerance)
 
     tall, wide = (data.curved, 5000, 8), (data.curved, 300, 1000)
     cases = []
@@ -212,9 +208,9 @@ def networks() -> list[Case]:
     )
     peer = NetworkWithCovariance(
         hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs", alpha=1, random_state=0
-    ).set_params(max_iter=10**4, max_fun=10**5, tol=1e-6)
+    ).set_params(max_iter=10**4, max_fun=10**5)
     for shape in (numbers(data.curved, 2000, 8), numbers(data.curved, 100, 200)):
-        cases += [each("bayesian-mlp", shape, ours, peer)]
+        cases += [each("bayesian-mlp", shape, ours, ever_closer(peer), 0.01)]
     return cases
 
 
@@ -224,12 +220,14 @@ def kernel_methods() -> list[Case]:
         variance = shape[1](1, np.random.default_rng(0))["X"].var(axis=0).sum()
         return kernels.RBF(float(np.sqrt(variance / 2))), 1 / variance
 
-    def machine(name: str, shape: Shape, C: float) -> Case:
+    def machine(name: str, shape: Shape, C: float, *, plain: bool = False) -> Case:
         kernel, gamma = rbf(shape)
-        peer = svm.SVC(C=C, gamma=gamma, cache_size=2000)
-        # Both stop at the same tolerance of 0.001, by the same rule.
-        options = {"method": "decision_function", "tolerance": 2e-3, "growth": 2}
-        return fit(name, noted(shape, f"C = {C:g}"), kernels.SVM(kernel, C=C), peer, **options)
+        ours = kernels.SVM(kernels.Linear() if plain else kernel, C=C)
+        peer = svm.SVC(kernel="linear" if plain else "rbf", C=C, gamma=gamma, cache_size=2000)
+        # Both stop at a tolerance of 0.001, within which a vote among many classes can change.
+        method = "score" if shape is DIGITS else "decision_function"
+        shape = noted(shape, "linear" if plain else f"C = {C:g}")
+        return fit(name, shape, ours, peer, method=method, tolerance=3e-3, growth=2)
 
     def process(name: str, shape: Shape, lengths: Any, *, optimize: bool = True) -> Case:
         theirs = gaussian_process.kernels
@@ -254,6 +252,8 @@ def kernel_methods() -> list[Case]:
         machine("svm", classes(*tall), 1),
         machine("svm", classes(*wide), 1),
         machine("svm", DIGITS, 1),
+        machine("svm", ("4,000 × 50, far apart", partial(data.clusters, 4000, 50)), 1),
+        machine("svm", DIGITS, 1, plain=True),
         machine("svm-large-c", classes(*tall), 30),
         machine("svm-large-c", classes(*tall), 1000),
         process("gp", noted(numbers(*tall), "untuned"), 2.0, optimize=False),

@@ -50,6 +50,13 @@ def separable(n: int, d: int, work: float, rng: Random) -> Arguments:
     return _split(X, X.sum(axis=1) > 0, n)
 
 
+def clusters(n: int, d: int, work: float, rng: Random) -> Arguments:
+    """Two classes so far apart that few rows are support vectors."""
+    n = round(n * work)
+    y = rng.integers(2, size=n + n // 5)
+    return _split(rng.normal(size=(len(y), d)) + 3 * y[:, None], y, n)
+
+
 def digits(work: float, rng: Random) -> Arguments:
     X, X_new, y, y_new = split_digits()
     copies = [X, *(X + 0.02 * rng.normal(size=X.shape) for _ in range(round(work) - 1))]

@@ -16,7 +16,10 @@ Array = NDArray[Any]
 
 
 def fit(model: Any, method: str, X: Array, y: Array, X_new: Array, y_new: Array) -> Any:
-    fitted = clone(model).fit(X, y)
+    model = clone(model)
+    if isinstance(model, linear.Lasso):
+        model.penalty *= len(X)  # ours acts on a sum, and the peer's on a mean
+    fitted = model.fit(X, y)
     if isinstance(model, linear.BayesianLinearRegression):
         fitted.covariance_  # noqa: B018 - ours is built when read, and the peer's during its fit
     if method == "score":

@@ -7,7 +7,7 @@ thousands of steps to balance the rest. One linear solve does that at once.
 from __future__ import annotations
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
 from mlfound_utils.arrays import FloatArray
 
@@ -31,27 +31,32 @@ def settle(
     factor, failed = dpotrf(curvature + np.diag(1e-10 * curvature.diagonal()))
     if failed:
         return start
-    point, step, moving = start, dpotrs(factor, slope)[0], np.ones(size, dtype=bool)
-    # A constraint aᵀδ = 0 takes a term uuᵀ off the inverse curvature, so one factor serves all.
-    terms = np.zeros((size, size))
-    a = np.ones(size) if keep_sum else np.zeros(size)
+    step, inverse = dpotrs(factor, slope)[0], None
+    # Each constraint on δ takes a term uuᵀ off the inverse curvature, so one factor serves all.
+    terms = np.zeros((size + 1, size))
+    if keep_sum:
+        u = dpotrs(factor, np.ones(size))[0]
+        step, terms[0] = step - u * (step.sum() / u.sum()), u / np.sqrt(u.sum())
+    point, moving = start, np.ones(size, dtype=bool)
     for n in range(size):
-        u = dpotrs(factor, a)[0] - terms[:n] @ a @ terms[:n]
-        if (length := a @ u) > 0:
-            terms[n] = u / np.sqrt(length)
-            step -= u * (a @ step / length)
-        # The constraints must hold exactly, whatever the round-off in u.
-        step = np.where(moving, step, 0.0)
         if keep_sum:
-            step[moving] -= step.sum() / (size - n)
+            step[moving] -= step.sum() / (size - n)  # round-off
         bounds = np.where(step > 0, highest, lowest)
         room = np.divide(bounds - point, step, out=np.full(size, np.inf), where=step != 0)
-        first = room.argmin()
-        share = min(room[first], 1.0)
-        point, step = (point + share * step).clip(lowest, highest), (1 - share) * step
-        if share == 1:
+        first = int(room.argmin())
+        if room[first] >= 1:
+            point = point + step
             break
+        point, step = point + room[first] * step, (1 - room[first]) * step
         point[first], moving[first] = bounds[first], False
-        a = np.eye(1, size, first)[0]
+        if inverse is None:
+            upper = dpotri(factor)[0]
+            inverse = upper + upper.T - np.diag(upper.diagonal())
+        u = inverse[first] - terms[: n + 1, first] @ terms[: n + 1]
+        if not u[first] > 0:
+            break
+        step = np.where(moving, step - u * (step[first] / u[first]), 0.0)
+        terms[n + 1] = u / np.sqrt(u[first])
+    point = point.clip(lowest, highest)
     change = point - start
     return point if change @ (slope - curvature @ change / 2) > 0 else start

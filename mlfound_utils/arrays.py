@@ -38,7 +38,7 @@ def centre(values: FloatArray, *, overwrite: bool = False) -> tuple[FloatArray, 
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:
-    """Slices of ``size`` rows that cover them all. Every pass in blocks is cut here."""
+    """Slices of ``size`` rows that cover them all."""
     return [slice(start, start + size) for start in range(0, max(n_rows, 1), size)]
 
 

@@ -55,7 +55,8 @@ class Adam(GradientDescent):
     """Adam (Kingma and Ba, 2015): w ← w − η m / (√v + 10⁻⁸), with η the ``learning_rate``.
 
     m and v are averages of the past gradients and of their squares, whose weights decay by 0.9 and
-    0.999 at each step. An instance remembers them, so make a new one for each run.
+    0.999 at each step. At step k they are divided by 1 − 0.9ᵏ and 1 − 0.999ᵏ, since they start at
+    zero. An instance remembers them, so make a new one for each run.
     """
 
     def __init__(self, learning_rate: float = 1e-3) -> None:
@@ -68,7 +69,6 @@ class Adam(GradientDescent):
         self._steps += 1
         self._m = 0.9 * self._m + 0.1 * gradient
         self._v = 0.999 * self._v + 0.001 * gradient**2
-        # Both averages start at zero, and dividing by their total weight removes that bias.
         m = self._m / (1 - 0.9**self._steps)
         v = self._v / (1 - 0.999**self._steps)
         parameters -= self.learning_rate * m / (np.sqrt(v) + 1e-8)

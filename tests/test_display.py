@@ -1,4 +1,5 @@
 import warnings
+from datetime import date
 
 import ipywidgets
 import matplotlib.pyplot as plt
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 from mlfound_utils.display import check, require, show_table, show_warnings, slider, sliders, text
+from mlfound_utils.display.freezing import frozen
 
 
 @pytest.mark.parametrize(
@@ -74,3 +76,9 @@ def test_a_cell_may_hold_a_collection(monkeypatch):
     monkeypatch.setattr(text, "display", lambda bundle, raw: shown.append(bundle))
     show_table({"widths": [[1, 2], [], np.array([3, 4]), (5,), {"a": 6}, None]})
     assert "".join(shown[0]["text/plain"].split()) == "widths[1,2][][34](5,){'a':6}"
+
+
+def test_a_frozen_function_can_call_code_that_imports():
+    notebook = {"__name__": "__main__", "day": date(2023, 5, 1)}
+    exec("def title(): return day.strftime('%Y')", notebook)
+    assert frozen(notebook["title"])() == "2023"

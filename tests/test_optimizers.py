@@ -56,3 +56,10 @@ def test_overflow_is_reported_as_divergence():
     weights = np.ones(1)
     with pytest.raises(DivergenceError, match="Lower learning_rate"):
         list(descend(weights, lambda rows: weights, GradientDescent(1e3), n_rows=1, epochs=999))
+
+
+def test_a_weight_past_its_limit_is_divergence_in_that_epoch():
+    weights, optimizer = np.ones(2), GradientDescent(3.0)  # each epoch doubles them
+    epochs = descend(weights, lambda _: weights, optimizer, n_rows=1, epochs=9, limit=np.r_[99, 10])
+    with pytest.raises(DivergenceError, match="epoch 4"):
+        list(epochs)

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 from scipy.linalg import LinAlgWarning
 from scipy.linalg.lapack import dpotrf
 from sklearn.base import clone
 
-from mlfound_utils.arrays import EPSILON, FloatArray, IndexArray, in_blocks
+from mlfound_utils.arrays import EPSILON, FloatArray, in_blocks
 from mlfound_utils.estimator import warn, warn_of_unequal_units
 from mlfound_utils.kernels.algebra import Kernel
-from mlfound_utils.kernels.distances import FEW
 from mlfound_utils.kernels.stationary import RBF, typical_length
 from mlfound_utils.validation import check_size
 
@@ -34,22 +30,6 @@ def expand(kernel: Kernel, X: FloatArray, centres: FloatArray, weights: FloatArr
     if len(centres) == 0:
         return np.zeros((len(X), *weights.shape[1:]))
     return in_blocks(lambda rows: kernel(rows, centres) @ weights, X, len(centres))
-
-
-class GramRows:
-    """The rows of a Gram matrix, each computed when it is first needed."""
-
-    def __init__(self, kernel: Kernel, X: FloatArray) -> None:
-        self.kernel, self.X = kernel, X
-        # With many features, one product for the whole matrix beats one for each row.
-        self.whole = kernel(X) if X.shape[1] > FEW and len(X) <= 4000 else None
-
-    def among(self, members: IndexArray) -> Callable[[int], FloatArray]:
-        """The function that gives a row of the matrix of these points alone."""
-        if (whole := self.whole) is not None:
-            return cache(lambda n: whole[members[n]][members])
-        X = self.X[members]
-        return cache(lambda n: self.kernel._checked_gram(X[n : n + 1], X)[0])
 
 
 def factorise(kernel: Kernel, X: FloatArray, ridge: float) -> tuple[FloatArray, float]:

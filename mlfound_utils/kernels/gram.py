@@ -27,7 +27,8 @@ def is_positive_semidefinite(matrix: ArrayLike) -> bool:
     """Whether ``matrix`` is symmetric, with no eigenvalue below zero by more than round-off.
 
     A kernel's Gram matrices all are, so one failure refutes a kernel. The test is on correlations,
-    so the units of a row do not matter.
+    so a flaw in small rows counts. Where it could be the round-off of far larger entries, as in a
+    posterior covariance, it may reach 0.01 of a correlation.
     """
     K = as_rows("matrix", matrix)
     if np.shape(matrix) != (len(K), len(K)):

@@ -86,8 +86,9 @@ class NNGP(_WideNetworkKernel):
 class NTK(_WideNetworkKernel):
     """The neural tangent kernel Θ(x, x′) of an infinitely wide network, which governs its training.
 
-    Θ starts as the Σ of ``NNGP``, and each hidden layer sets Θ ← σ_w² E[h′(u)h′(v)] Θ + Σ, with
-    its own new Σ. It is the limit of ``empirical_ntk`` as the widths grow.
+    Θ starts as the Σ of ``NNGP``. Each hidden layer sets Θ ← σ_w² E[h′(u)h′(v)] Θ + Σ, where u, v
+    have the Σ before it and the last term is the Σ after it. This is the limit of
+    ``empirical_ntk`` as a ``Network`` with ``parametrization="ntk"`` widens.
 
     Args:
         hidden_layers: The number of layers with an activation.

@@ -18,12 +18,13 @@ from mlfound_utils.validation import check_positive, new_inputs, regression_data
 class KernelRidge(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Kernel ridge regression: f(x) = Σ a_n k(x, x_n), with a = (K + penalty·I)⁻¹y.
 
-    That minimises ½ Σ (f − y)² + ½·penalty·‖f‖², where the error is a **sum** over the rows. There
-    is no intercept, so centre the targets or add a constant to the kernel.
+    That minimises ½ Σ (f − y)² + ½·penalty·‖f‖², a **sum** over the rows plus the kernel's own
+    (RKHS) norm. There is no intercept, so centre the targets or add a constant to the kernel.
 
     Args:
         kernel: k, whose Gram matrix is K. ``None`` is an ``RBF`` scaled to the data.
-        penalty: scikit-learn's ``alpha``, and the noise variance of the matching Gaussian process.
+        penalty: scikit-learn's ``alpha``. A Gaussian process with this ``noise_variance``, and
+            neither ``optimize`` nor ``normalize_y``, has the same mean.
 
     Attributes:
         dual_coef_: a, shaped like the targets.

@@ -14,7 +14,8 @@ from mlfound_utils.arrays import FloatArray, IndexArray, centre, in_blocks
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.kernels.algebra import Kernel
 from mlfound_utils.kernels.dot_product import Linear
-from mlfound_utils.kernels.dual import GramRows, expand, kernel_for
+from mlfound_utils.kernels.dual import expand, kernel_for
+from mlfound_utils.kernels.gram_rows import GramRows
 from mlfound_utils.kernels.smo import DualSolution, solve_dual
 from mlfound_utils.theory import Halfspaces
 from mlfound_utils.validation import check_count, check_positive, classification_data, new_inputs
@@ -77,7 +78,7 @@ class SVM(ClassifierMixin, BaseEstimator):
         linear = type(self.kernel_) is Linear
         self._origin = centre(inputs)[1] if linear else np.zeros(inputs.shape[1])
         coefficients, solutions = np.zeros((len(self._pairs()), len(inputs))), []
-        gram = GramRows(self.kernel_, inputs - self._origin)
+        gram = GramRows(self.kernel_, inputs - self._origin, len(coefficients))
         for beta, pair in zip(coefficients, self._pairs()):
             members = np.flatnonzero((labels == pair[0]) | (labels == pair[1]))
             signs = np.where(labels[members] == pair[1], 1.0, -1.0)
@@ -106,7 +107,10 @@ class SVM(ClassifierMixin, BaseEstimator):
         return weights if self.kernel_.matrix is None else weights @ np.asarray(self.kernel_.matrix)
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
-        """At ``X``, ⟨w, φ(x)⟩ + b for ``classes_[1]``, ``(n,)``; for more, votes ``(n, K)``."""
+        """⟨w, φ(x)⟩ + b in favour of ``classes_[1]``, for each row of ``X``.
+
+        For more classes it is ``(n, K)``: the votes for each, plus under ⅓ that breaks ties.
+        """
         return in_blocks(self._decide, new_inputs(self, X), len(self.dual_coef_))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

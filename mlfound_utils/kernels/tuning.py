@@ -51,8 +51,9 @@ def maximise_evidence(
     if not free:
         return noise_variance
     if X.shape[1] > len(X) and depends_on_distance_alone(kernel):
-        # N points keep their distances in N dimensions.
-        X = qr_triangle((X - X[0]).T).T.copy()
+        # N points keep their distances in N dimensions. Repeats must stay exact.
+        points, places = np.unique(X, axis=0, return_inverse=True)
+        X = qr_triangle((points - points[0]).T).T[places.ravel()]
     scan = Scan(kernel, free, X, t)
     starts = [given, *scan.starts(given)] if from_given else scan.starts(given)
     search = Search(kernel, free, X, t, starts)

@@ -30,13 +30,14 @@ from mlfound_utils.validation import (
 class GaussianClassifier(ClassifierMixin, Estimator):
     """The model p(x, k) = π_k N(x | μ_k, Σ_k), fitted by maximum likelihood.
 
-    It classifies by Bayes' rule, p(k | x) ∝ p(x, k). Covariances divide by N, and not by N − 1.
+    It classifies by Bayes' rule, p(k | x) ∝ p(x, k). A covariance divides by its number of rows,
+    and not by one fewer.
 
     Args:
         shared_covariance: Whether all classes have one Σ, which makes the boundaries linear
             (linear discriminant analysis). Otherwise they are quadratic.
-        ridge: A variance added to the diagonal of each Σ_k, in the inputs' units. A singular Σ_k
-            is refused, so a constant feature or too few rows need one above zero.
+        ridge: A variance added to the diagonal of each Σ_k. A singular Σ_k is refused, so
+            a constant feature or too few rows need one above zero.
 
     Attributes:
         classes_: The K labels, sorted.
@@ -54,7 +55,8 @@ class GaussianClassifier(ClassifierMixin, Estimator):
     #: With more features than rows, the densities are over the coordinates along these axes. Across
     #: them every class has the same density, that of the ridge.
     _span: FloatArray | None = None
-    _shared = False
+    #: Whether to predict by the linear scores to which a shared covariance leads.
+    _linear = False
 
     def __init__(self, *, shared_covariance: bool = True, ridge: float = 0.0) -> None:
         self.shared_covariance = shared_covariance
@@ -69,7 +71,7 @@ class GaussianClassifier(ClassifierMixin, Estimator):
         members = [labels == k for k in range(len(classes))]
         offsets, means = zip(*(centre(inputs[rows]) for rows in members))
         self.means_ = np.array(means)
-        self._span, self._ridge, self._shared = None, self.ridge, self.shared_covariance
+        self._span, self._ridge, self._linear = None, self.ridge, False
         if inputs.shape[1] > len(inputs):
             if self.ridge == 0:
                 raise self._singular(classes[0])
@@ -83,6 +85,8 @@ class GaussianClassifier(ClassifierMixin, Estimator):
             self._densities = [copy(shared) for _ in classes]
             for density, mean in zip(self._densities, means):
                 density.mean = mean
+            # Beside a far class, those scores would lose the digits that tell near ones apart.
+            self._linear = self._densities[0].mahalanobis(means).max() < 100
         else:
             covariances = [rows.T @ rows / len(rows) + ridge for rows in offsets]
             self._densities = list(map(self._density, classes, means, covariances))
@@ -131,7 +135,7 @@ class GaussianClassifier(ClassifierMixin, Estimator):
 
     def _log_posterior(self, X: FloatArray) -> FloatArray:
         points = X if self._span is None else (X - self._origin) @ self._span.T
-        if self._shared:
+        if self._linear:
             # The quadratic terms cancel. From the first mean, the rest is μᵀΣ⁻¹(x − μ/2).
             first = self._densities[0]
             means = np.array([density.mean - first.mean for density in self._densities])

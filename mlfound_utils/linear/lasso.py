@@ -69,8 +69,9 @@ class Lasso(LinearRegressor):
 
     def _descend(self, X: FloatArray, t: FloatArray) -> FloatArray:
         tolerance = 1e-11 * np.hypot.reduce(t)
-        if len(X) > X.shape[1] + 1:
-            # A root of the Gram matrix of [X, t] gives the same squared error with fewer rows.
+        if len(X) > X.shape[1] + 1 and X.shape[1] <= 200:
+            # A root of the Gram matrix of [X, t] gives the same squared error with fewer rows. With
+            # more features it would cost more than the descent.
             cross = (t @ X)[:, None]
             root = square_root(np.block([[X.T @ X, cross], [cross.T, t @ t]]))
             X, t = root[:, :-1], root[:, -1]

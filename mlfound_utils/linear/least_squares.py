@@ -54,6 +54,14 @@ def solve_least_squares(
     design: FloatArray, t: FloatArray, penalty: float, mean: FloatArray | float = 0.0
 ) -> FloatArray:
     """The shortest best weights, for a design Φ from which ``mean`` has been taken."""
+    # Targets of size 1 cannot overflow in products with the design, and a power of 2 is exact.
+    sizes = np.ldexp(1.0, np.frexp(np.abs(t).max(axis=0))[1] - 1)
+    return sizes * _solve(design, t / sizes, penalty, mean)
+
+
+def _solve(
+    design: FloatArray, t: FloatArray, penalty: float, mean: FloatArray | float
+) -> FloatArray:
     n_rows, width = design.shape
     if width < n_rows:
         # The normal equations (ΦᵀΦ + λI)w = Φᵀt.

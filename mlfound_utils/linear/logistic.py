@@ -34,8 +34,8 @@ class LogisticRegression(LinearClassifier):
 
     Args:
         penalty: The cross-entropy is a **sum** over the rows, so scikit-learn's C is 1 / penalty.
-        solver: ``"newton"`` or ``"gd"``, which stop on convergence, or ``"sgd"``, which runs all
-            its epochs. Each warns if it ends short of the minimum.
+        solver: ``"newton"`` or ``"gd"``, which stop on convergence or warn, or ``"sgd"``, which
+            runs all its epochs and warns only if it ends far from the minimum.
         fit_intercept: Whether to fit b, which is never penalised.
         learning_rate: The descents step by this times the gradient of the **mean**, E / N. ``None``
             takes a safe rate from the data, which ``"sgd"`` then lowers linearly towards zero.
@@ -140,9 +140,10 @@ class LogisticRegression(LinearClassifier):
         if self.penalty == 0 and np.abs(fitted - objective.targets).max() < 0.5:
             warn_separable()
         elif not converged or objective.is_far_from_minimum(values[-1], self.fit_intercept):
+            remedy = "Lower learning_rate" if values[-1] > values[0] else "Raise epochs"
             warn(
-                f"Gradient descent did not converge in {epochs} epochs. Raise epochs, standardise "
-                "the inputs, or use solver='newton'."
+                f"Gradient descent did not converge in {epochs} epochs. {remedy}, standardise the "
+                "inputs, or use solver='newton'."
             )
         return path, values
 

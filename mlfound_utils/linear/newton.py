@@ -1,4 +1,4 @@
-"""Newton's method for logistic regression (§2.2.3): w ← w − H⁻¹∇E, halved until E falls."""
+"""Newton's method for logistic regression (§2.2.3): w ← w − H⁻¹∇E, halving a step that fails."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ def newton(objective: PenalisedCrossEntropy, steps: int) -> tuple[list[FloatArra
             # Softmax ignores a shift common to all classes: keep the weights summing to zero.
             step -= step.mean(axis=0)
         decrement, change = -np.vdot(gradient, step), objective.design @ step.T
+        # Armijo's rule: E must fall by a small share of what the slope promises.
         round_off = 1e-13 * values[-1]
         for length in 0.5 ** np.arange(50):
             value = objective.value(weights + length * step, scores + length * change)

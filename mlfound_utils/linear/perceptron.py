@@ -20,8 +20,8 @@ BLOCK_ROWS = 64
 class Perceptron(LinearClassifier):
     """A linear classifier that learns from its mistakes, one row at a time, from zero weights.
 
-    With two classes and labels t = ±1, a mistake on x sets w ← w + t·x. With more, it adds x to
-    the weights of the right class and takes it from those of the class that was guessed.
+    With two classes and labels t = ±1, a mistake on x sets w ← w + t·x; a score of 0 counts as +1.
+    With more, a mistake adds x to the weights of the right class and takes it from the guess's.
 
     Args:
         epochs: The most passes over the rows. Training ends at the first without a mistake, and

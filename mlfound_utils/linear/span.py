@@ -83,7 +83,7 @@ def is_well_conditioned(gram: FloatArray, origin: FloatArray | float) -> bool:
 
     ``origin`` is the length of what centring took from each vector, whose round-off remains.
     """
-    units = nonzero(np.maximum(np.sqrt(gram.diagonal()), 1e-6 * origin))
+    units = np.maximum(np.sqrt(gram.diagonal()), 1e-6 * origin + 1e-140)
     # Cholesky's method succeeds just if every eigenvalue is above the shift.
     _, failed = dpotrf(in_units(gram, units) - 1e-8 * np.eye(len(gram)))
     return not failed and bool(np.isfinite(gram).all())

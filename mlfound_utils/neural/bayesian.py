@@ -53,7 +53,8 @@ class BayesianMLPRegressor(RegressorMixin, BaseEstimator):
         random_state: The seed of the initial weights.
 
     Attributes:
-        network_: The ``Network`` at the mode.
+        network_: The ``Network`` at the mode. With ``standardize`` it maps standardised inputs to
+            standardised targets, whose precision is β·var(y); ``predict`` undoes both.
         covariance_: That of ``network_.parameters``, ``(P, P)``, the biases included.
         prior_precision_, noise_precision_: The α and β used.
         effective_parameters_: P − α·trace(covariance), the number that the data determine.

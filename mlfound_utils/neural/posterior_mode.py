@@ -12,8 +12,6 @@ from mlfound_utils.linear.span import principal_axes
 from mlfound_utils.neural.network import Network
 
 WARM_UP_STEPS = 30
-#: With more parameters than this, linearising is most of a step's time.
-MANY_PARAMETERS = 100
 
 
 class ModeSearch:
@@ -36,7 +34,8 @@ class ModeSearch:
         self.alpha = alpha or 0.3 / max(1.0, float(np.mean(t**2)))
         self.beta = beta or 10 / self._variance
         self._damping = self.beta
-        self.losses = [self._squared_error() / (2 * len(t))]
+        self._error = self._squared_error()
+        self.losses = [self._error / (2 * len(t))]
 
     def run(self, steps: int, progress: bool | None) -> bool:
         """Search for ``steps`` at most in each attempt, and say whether that was enough.
@@ -54,7 +53,8 @@ class ModeSearch:
         # The margin keeps round-off from choosing between two copies of one mode.
         if patient.log_evidence() > self.log_evidence() + 0.01:
             self.network.parameters[:] = patient.network.parameters
-            self.alpha, self.beta, self.losses = patient.alpha, patient.beta, patient.losses
+            self.alpha, self.beta = patient.alpha, patient.beta
+            self.losses, self._error = patient.losses, patient._error
             return patient_converged
         return converged
 
@@ -68,7 +68,7 @@ class ModeSearch:
     def energy(self) -> float:
         """Minus the log posterior (3.71), up to a constant."""
         w = self.network.parameters
-        return float(self.beta * self._squared_error() + self.alpha * w @ w) / 2
+        return float(self.beta * self._error + self.alpha * w @ w) / 2
 
     def linearise(self) -> tuple[FloatArray, FloatArray]:
         """Eigenvalues and eigenvectors of the Gauss–Newton matrix JᵀJ.
@@ -76,7 +76,7 @@ class ModeSearch:
         With far fewer rows than parameters, the eigenvalues that are zero are left out.
         """
         size = len(self.network.parameters)
-        if size > 2 * len(self.t) + MANY_PARAMETERS:
+        if size > 2 * len(self.t) + 100:
             axes = principal_axes(self.network.jacobian(self.inputs)[:, 0])
             return axes.singular**2, axes.directions.T
         gram = np.zeros((size, size))
@@ -88,29 +88,30 @@ class ModeSearch:
 
     def _search(self, steps: int, warm_up: int, progress: bool | None) -> bool:
         """One attempt, with the precisions held for the first ``warm_up`` steps."""
-        size = len(self.network.parameters)
+        size, n_rows = len(self.network.parameters), len(self.t)
+        rank = min(size, n_rows)
+        work = size * rank * (n_rows + 10 * rank)  # of one linearisation
         if progress is None:
-            rank = min(size, 2 * len(self.t) + MANY_PARAMETERS)
-            progress = steps * size * rank * (len(self.t) + 10 * rank) > 1e11
+            progress = steps * work > 1e11
         age, gained = 0, 0.0
         for step in tqdm(range(steps), unit="step", disable=not progress):
             if age == 0:
                 curvatures, directions = self.linearise()
             gain = self._descend(curvatures, directions)
-            self.losses.append(self._squared_error() / (2 * len(self.t)))
+            self.losses.append(self._error / (2 * len(self.t)))
             settled = step >= warm_up and max(gain, self._update_precisions(curvatures) ** 2) < 1e-9
             if settled and age == 0:
                 return True
-            # Near a mode the steps are many and small, and one linearisation can serve for ten.
+            # Near a mode the steps are many and small, so a costly linearisation can serve for ten.
             age, gained = age + 1, gained + gain
-            if size <= MANY_PARAMETERS or settled or age == 10 or gained > 0.05:
+            if work < 2e7 or settled or age == 10 or gained > 0.05:
                 age, gained = 0, 0.0
         return False
 
     def _descend(self, curvatures: FloatArray, directions: FloatArray) -> float:
         """Take one step, damped until it lowers the energy, and return the fall."""
         w, before, trace = self.network.parameters, self.energy(), self.network.forward(self.inputs)
-        start = w.copy()
+        start, start_error = w.copy(), self._error
         error_gradient = self.network.gradient(trace, trace.outputs - self.t[:, None])
         gradient = self.beta * error_gradient + self.alpha * w
         along = gradient @ directions
@@ -119,6 +120,7 @@ class ModeSearch:
             flat = self.alpha + self._damping
             step = directions @ (along / (flat + self.beta * curvatures)) + across / flat
             w[:] = start - step
+            self._error = self._squared_error()
             gain = before - self.energy()
             if gain > 0:
                 # Nielsen's rule: damp less the better the quadratic model predicted the fall.
@@ -126,7 +128,7 @@ class ModeSearch:
                 self._damping *= max(1 / 3, 1 - (2 * agreement - 1) ** 3)
                 return gain
             self._damping = 4 * max(self._damping, 1e-3 * self.alpha)
-        w[:], self._damping = start, self.beta
+        w[:], self._error, self._damping = start, start_error, self.beta
         return 0.0
 
     def _update_precisions(self, curvatures: FloatArray) -> float:
@@ -138,7 +140,7 @@ class ModeSearch:
             self.alpha = gamma / max(float(w @ w), 1e-8 * gamma * min(1.0, self._variance))
         if self._learns_beta:
             spare = max(len(self.t) - gamma, 1e-3)
-            self.beta = spare / max(self._squared_error(), 1e-10 * spare * self._variance)
+            self.beta = spare / max(self._error, 1e-10 * spare * self._variance)
         return float(np.abs([self.alpha, self.beta] / before - 1).max())
 
     def _squared_error(self) -> float:

@@ -39,7 +39,10 @@ def squared_error_hessian(network: Network, X: ArrayLike, targets: ArrayLike) ->
     y is its output at each row of ``X`` ``(n, d)``, and t that row of ``targets`` ``(n, K)``.
     """
     trace = network.forward(network.check_inputs(X))
-    errors = trace.outputs - np.reshape(targets, trace.outputs.shape)
+    t, shape = as_finite("targets", targets), trace.outputs.shape
+    if t.size != trace.outputs.size or np.squeeze(t).shape not in (shape, (t.size,), ()):
+        raise ValueError(f"targets must have shape {shape}; got {t.shape}.")
+    errors = trace.outputs - t.reshape(shape)
     hessian = np.eye(len(network.parameters))
     for row in hessian:
         rates = _forward_rates(network, trace, np.zeros_like(trace.inputs[0]), row)

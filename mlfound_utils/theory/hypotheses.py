@@ -89,7 +89,7 @@ def agrees(hypothesis: Hypothesis, points: FloatArray, labels: IndexArray) -> bo
 def as_points(X: ArrayLike) -> FloatArray:
     points = as_finite("X", X)
     if points.ndim not in (1, 2) or points.size == 0:
-        raise ValueError(f"X must have shape (n,) or (n, d), and not be empty; got {points.shape}.")
+        raise ValueError(f"X must be (n,) or (n, d) with more than 0 samples; got {points.shape}.")
     return points
 
 

@@ -197,3 +197,32 @@ def test_a_lasso_that_stands_still_among_powers_of_a_year_says_so(degree):
         linear.Lasso(penalty=0, epochs=300).fit(
             polynomial_basis(YEARS, degree), (YEARS - 2010) ** degree
         )
+
+
+@pytest.mark.parametrize("far", [10, 1e4, 1e9])
+def test_a_far_class_leaves_the_odds_between_the_near_ones_alone(far, rng):
+    y = np.arange(90) % 3
+    X = np.round(64 * rng.normal(size=(90, 2)) + 64 * y[:, None]) / 64
+    moved = X - np.where(y == 0, far, 0)[:, None]
+    near, away = (
+        linear.GaussianClassifier().fit(each, y).predict_log_proba(X) for each in (X, moved)
+    )
+    assert_allclose(away[:, 1] - away[:, 2], near[:, 1] - near[:, 2], atol=1e-9)
+
+
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+@pytest.mark.parametrize("x_unit", [1e-145, 1e-130, 1e140])
+@pytest.mark.parametrize("y_unit", [1e-150, 1e150])
+def test_least_squares_follows_extreme_units(shape, x_unit, y_unit, rng):
+    X, t = rng.normal(size=shape), rng.normal(size=shape[0])
+    scaled = linear.LeastSquares().fit(X * x_unit, t * y_unit)
+    assert_allclose(scaled.coef_ * x_unit / y_unit, linear.LeastSquares().fit(X, t).coef_)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_columns_of_zeros_do_not_change_a_process_with_repeated_rows(rng):
+    X = np.repeat(rng.normal(size=(10, 25)), 3, axis=0)
+    t, wide = X[:, 0] + 0.1 * rng.normal(size=30), np.c_[X, np.zeros((30, 40))]
+    tall, padded = (kernels.GaussianProcessRegressor().fit(each, t) for each in (X, wide))
+    assert padded.log_evidence_ == pytest.approx(tall.log_evidence_, abs=1e-4)
+    assert_allclose(padded.predict(1.001 * wide), tall.predict(1.001 * X), atol=1e-3)

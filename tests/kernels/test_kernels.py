@@ -12,7 +12,9 @@ from sklearn.metrics.pairwise import polynomial_kernel
 
 from mlfound_utils import kernels
 from mlfound_utils.kernels import RBF, Linear
+from mlfound_utils.kernels.distances import squared_distances
 from mlfound_utils.kernels.gram import TILE
+from mlfound_utils.kernels.stationary import depends_on_distance_alone
 
 STATIONARY = [
     RBF(0.7),
@@ -184,3 +186,27 @@ def test_bad_input_is_named(call, cause):
 def test_a_gram_matrix_past_the_limit_is_refused_with_its_memory(call):
     with pytest.raises(ValueError, match=r"7\.2 GB"):
         call(np.zeros((30_000, 1)), np.arange(30_000) % 2)
+
+
+@pytest.mark.parametrize("layout", ["spread", "far", "twins", "clusters", "units"])
+@pytest.mark.parametrize("per_feature", [False, True])
+def test_distances_among_many_features_keep_their_digits(layout, per_feature, rng):
+    X = rng.normal(size=(60, 40))
+    X = {
+        "spread": X,
+        "far": X + 1e9,
+        "twins": np.vstack([X[:50], X[:10] + 1e-9 * X[50:]]),
+        "clusters": X + 1e7 * (np.arange(60) % 2)[:, None],
+        "units": X * np.logspace(-8, 8, 40),
+    }[layout]
+    scales = X.std(axis=0) if per_feature else None
+    exact = np.sum(((X[:, None] - X) / (scales if per_feature else 1)) ** 2, axis=-1)
+    np.testing.assert_allclose(squared_distances(X, X, scales), exact, rtol=1e-12)
+    np.testing.assert_allclose(squared_distances(X, X[25:], scales), exact[:, 25:], rtol=1e-12)
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: type(kernel).__name__)
+def test_a_kernel_said_to_depend_on_distance_alone_survives_a_rotation(kernel, rng):
+    X, turn = rng.normal(size=(6, 2)), np.array([[0.6, 0.8], [-0.8, 0.6]])
+    assert depends_on_distance_alone(2 * RBF() + kernels.Matern() ** 2)
+    assert np.allclose(kernel(X), kernel(X @ turn + 1)) or not depends_on_distance_alone(kernel)

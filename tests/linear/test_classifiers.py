@@ -191,3 +191,29 @@ def test_the_safe_rate_is_one_over_the_greatest_curvature(n_classes, rng):
     curvature = np.linalg.eigvalsh(X.T @ X)[-1] / (4 if n_classes == 2 else 2) + 3
     gradient = (1 / n_classes - np.eye(n_classes)[y]).T @ X
     assert_allclose(model.coef_, -gradient[-len(model.coef_) :] / curvature)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("columns", ["alike", "units", "correlated"])
+def test_newton_with_many_weights_agrees_with_scikit_learn(n_classes, columns, rng):
+    X = rng.normal(size=(200, 120))
+    y = np.argmax(X[:, :n_classes] + rng.gumbel(size=(200, n_classes)), axis=1)
+    X = {"alike": X, "units": X * np.logspace(-2, 2, 120), "correlated": X.cumsum(axis=1)}[columns]
+    theirs = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(X, y)
+    assert_allclose(LogisticRegression().fit(X, y).coef_, theirs.coef_, atol=1e-7)
+
+
+def test_the_two_class_perceptron_makes_scikit_learns_updates(rng):
+    # The rules differ on a score of exactly zero, but not if the first label is the first class.
+    X = rng.normal(size=(500, 5))
+    y = np.r_[False, X[1:, 0] > rng.normal(size=499)]
+    theirs = linear_model.Perceptron(max_iter=3, tol=None, shuffle=False).fit(X, y)
+    with pytest.warns(ConvergenceWarning):
+        ours = Perceptron(epochs=3, shuffle=False).fit(X, y)
+    assert_allclose(weights_of(ours), weights_of(theirs))
+
+
+def test_a_descent_that_ends_above_its_start_blames_the_rate():
+    with pytest.warns(ConvergenceWarning, match="Lower learning_rate"):
+        LogisticRegression(solver="gd", learning_rate=100, epochs=3).fit(*SEPARABLE)

@@ -134,3 +134,26 @@ def test_the_lasso_meets_its_optimality_conditions(seed, n, d):
 def test_the_lasso_warns_at_its_cap():
     with pytest.warns(ConvergenceWarning, match="2 epochs"):
         Lasso(epochs=2).fit(*load_diabetes(return_X_y=True))
+
+
+@pytest.mark.parametrize("shape", [(12, 5), (5, 12)])
+@pytest.mark.parametrize("spread", [1, 1e-3, 1e-6])
+@pytest.mark.parametrize("penalty", [1e-20, 1e-6, 1.0])
+def test_ridge_keeps_its_digits_on_either_side_of_the_normal_equations(shape, spread, penalty, rng):
+    X = rng.normal(size=(shape[0], 1)) + spread * rng.normal(size=shape)
+    t = rng.normal(size=shape[0])
+    with mpmath.workdps(80):
+        centring = mpmath.eye(len(X)) - mpmath.ones(len(X)) / len(X)
+        Phi = centring * mpmath.matrix(X)
+        exact = (Phi.T * Phi + penalty * mpmath.eye(shape[1])) ** -1 * Phi.T * mpmath.matrix(t)
+    exact = np.array(exact, dtype=float).ravel()
+    error = LeastSquares(penalty=penalty).fit(X, t).coef_ - exact
+    assert np.linalg.norm(error) < 1e-13 / spread * np.linalg.norm(exact)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_lasso_on_many_correlated_features_is_that_of_lars(rng):
+    X = rng.normal(size=(40, 600)).cumsum(axis=1) / 10
+    t = X[:, ::100].sum(axis=1) + rng.normal(size=40)
+    theirs = linear_model.LassoLars(0.2 / 40, max_iter=10**4).fit(X, t)
+    assert_allclose(Lasso(penalty=0.2, epochs=200).fit(X, t).coef_, theirs.coef_, atol=1e-7)

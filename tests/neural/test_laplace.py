@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlfound_utils.datasets import noisy_sine
-from mlfound_utils.neural import BayesianMLPRegressor
+from mlfound_utils.neural import BayesianMLPRegressor, Network, squared_error_hessian
 
 x, t = noisy_sine(30, 0.2, random_state=0)
 X, ALPHA, BETA = x[:, None], 0.1, 25.0
@@ -73,3 +73,24 @@ def test_standardising_reports_in_the_units_of_the_target():
     assert ours.noise_precision_ == pytest.approx(BETA / unit**2)
     assert ours.log_evidence_ == pytest.approx(by_hand.log_evidence_ - 30 * np.log(unit))
     assert ours.loss_curve_[-1] == pytest.approx(np.mean((ours.predict(X) - 7 - 40 * t) ** 2) / 2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_with_far_more_parameters_than_rows_the_posterior_is_still_laplaces(rng):
+    inputs, targets = rng.normal(size=(12, 60)), rng.normal(size=12)
+    model = BayesianMLPRegressor(hidden_widths=(3,), standardize=False, random_state=0)
+    network = model.set_params(prior_precision=2, noise_precision=9).fit(inputs, targets).network_
+    J, w = network.jacobian(inputs)[:, 0], network.parameters
+    residuals = model.predict(inputs) - targets
+    assert_allclose(9 * residuals @ J + 2 * w, 0, atol=1e-3)
+    precision = 2 * np.eye(len(w)) + 9 * J.T @ J
+    assert_allclose(model.covariance_ @ precision, np.eye(len(w)), atol=1e-9)
+    variance = model.predict(inputs, return_std=True, include_noise=False)[1] ** 2
+    assert_allclose(variance, np.diag(J @ np.linalg.solve(precision, J.T)))
+    fit = 6 * np.log(9 / (2 * np.pi)) - 4.5 * residuals @ residuals - w @ w
+    assert model.log_evidence_ == pytest.approx(fit - np.linalg.slogdet(precision / 2)[1] / 2)
+
+
+def test_the_hessian_refuses_transposed_targets(rng):
+    with pytest.raises(ValueError, match=r"targets must have shape \(4, 2\)"):
+        squared_error_hessian(Network([1, 3, 2]), np.c_[0:4], rng.normal(size=(2, 4)))
