@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from itertools import count
 
 from mlfound_utils.arrays import FloatArray, IndexArray
 from mlfound_utils.kernels.algebra import Kernel
@@ -28,14 +29,15 @@ class GramRows:
         # Rough times in nanoseconds, and not the clock's, so that results are repeatable.
         for_a_row = 25_000 + len(members) * (8 + width / 3)
         for_the_whole = n_rows**2 * (8 + width / 50)
+        asked = count(1)
 
         @cache
         def row(n: int) -> FloatArray:
-            if self.whole is None and n_rows <= MAX_WHOLE_ROWS:
-                expected = for_a_row * row.cache_info().misses * self.problems_left
-                self.whole = self.kernel(self.X) if expected > for_the_whole else None
             if self.whole is None:
-                return self.kernel._checked_gram(X[n : n + 1], X)[0]
+                expected = for_a_row * next(asked) * self.problems_left
+                if expected < for_the_whole or n_rows > MAX_WHOLE_ROWS:
+                    return self.kernel._checked_gram(X[n : n + 1], X)[0]
+                self.whole = self.kernel(self.X)
             return self.whole[members[n]][members]
 
         return row

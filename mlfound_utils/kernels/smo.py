@@ -46,7 +46,7 @@ def solve_dual(row: Row, y: FloatArray, C: float, tolerance: float, max_steps: i
         beta[i] = highest[i] if step == rise else beta[i] + step
         beta[j] = lowest[j] if step == fall else beta[j] - step
         residual -= step * direction
-        if (steps + 1) % 20 == 0:
+        if (steps + 1) % 30 == 0:
             free = np.flatnonzero((lowest < beta) & (beta < highest))
             if _is_worth_settling(len(free), len(y), steps - settled_at):
                 K, before = np.array([row(n) for n in free.tolist()]), beta[free]

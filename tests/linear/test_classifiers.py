@@ -169,7 +169,7 @@ def test_the_laplace_evidence_and_predictive_approach_quadrature(rng):
 
 
 @pytest.mark.parametrize("penalty", [0.0, 1.0])
-def test_newton_is_exact_on_many_rows_when_a_sample_would_miss_a_feature(penalty, rng):
+def test_newton_is_exact_on_many_rows_with_a_rare_feature(penalty, rng):
     X = np.column_stack([rng.normal(size=12_000), np.arange(12_000) % 50 == 1])
     t = rng.logistic(size=len(X)) < X @ [1.0, 2.0]
     model = LogisticRegression(penalty=penalty).fit(X, t)
