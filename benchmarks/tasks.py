@@ -20,8 +20,6 @@ def fit(model: Any, method: str, X: Array, y: Array, X_new: Array, y_new: Array)
     if isinstance(model, linear.Lasso):
         model.penalty *= len(X)  # ours acts on a sum, and the peer's on a mean
     fitted = model.fit(X, y)
-    if isinstance(model, linear.BayesianLinearRegression):
-        fitted.covariance_  # noqa: B018 - ours is built when read, and the peer's during its fit
     if method == "score":
         return partial(fitted.score, X_new, y_new)
     answer = getattr(fitted, method)

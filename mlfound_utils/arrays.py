@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.lapack import dpotrf
 
 FloatArray: TypeAlias = NDArray[np.float64]
 IndexArray: TypeAlias = NDArray[np.intp]
@@ -66,8 +67,23 @@ def with_ones(X: FloatArray) -> FloatArray:
 
 
 def qr_triangle(matrix: FloatArray) -> FloatArray:
-    """The triangle R of a QR factorisation, so that RᵀR = matrixᵀ·matrix with nothing squared."""
+    """The triangle R of a QR factorisation, so that RᵀR = matrixᵀ·matrix."""
+    if len(matrix) > 10 * matrix.shape[1]:
+        # Cholesky's method is several times faster, and safe if the columns are far from dependent.
+        with np.errstate(over="ignore", invalid="ignore"):
+            gram = matrix.T @ matrix
+        if is_definite(gram, np.sqrt(gram.diagonal()), 1e-4):
+            return dpotrf(gram)[0]
     return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def is_definite(matrix: FloatArray, units: FloatArray, least: float) -> bool:
+    """Whether every eigenvalue is above ``least``, with each coordinate in its ``units``."""
+    units = np.maximum(units, 1e-140)  # smaller ones have lost digits in being squared
+    with np.errstate(invalid="ignore"):
+        shifted = matrix / units / units[:, None] - least * np.eye(len(matrix))
+    # Cholesky's method succeeds just if a matrix is positive definite.
+    return bool(np.isfinite(shifted).all()) and dpotrf(shifted)[1] == 0
 
 
 def column_lengths(matrix: FloatArray) -> FloatArray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
-from mlfound_utils.arrays import EPSILON, FloatArray, nonzero
+from mlfound_utils.arrays import EPSILON, FloatArray, is_definite, nonzero
 
 
 def deviations(covariance: FloatArray) -> FloatArray:
@@ -24,7 +24,7 @@ def is_covariance(matrix: FloatArray, slack: float) -> bool:
     remains. So a flaw within ``slack`` of the largest entry may be up to 0.01 of a correlation, and
     a coordinate whose whole row is such round-off is passed over.
     """
-    if _flaw(matrix, deviations(matrix)) <= slack:
+    if _is_valid(matrix, deviations(matrix), slack):
         return True
     sizes, variances = np.abs(matrix).max(axis=1), np.abs(matrix.diagonal())
     tiny = sizes < 1e-12 * sizes.max()
@@ -33,16 +33,17 @@ def is_covariance(matrix: FloatArray, slack: float) -> bool:
     cancelled = tiny & ((variances > 1e-6 * sizes) | (variances == 0))
     independent = variances[cancelled].all() and not matrix[np.ix_(cancelled, ~tiny)].any()
     real = ~cancelled | independent
-    overall = _flaw(matrix, np.full(len(matrix), np.sqrt(sizes.max())))
-    return overall <= slack and _flaw(matrix[np.ix_(real, real)], deviations(matrix)[real]) <= 0.01
+    overall = _is_valid(matrix, np.full(len(matrix), np.sqrt(sizes.max())), slack)
+    return overall and _is_valid(matrix[np.ix_(real, real)], deviations(matrix)[real], 0.01)
 
 
-def _flaw(matrix: FloatArray, units: FloatArray) -> float:
-    """Its asymmetry or its most negative eigenvalue, in these units."""
+def _is_valid(matrix: FloatArray, units: FloatArray, slack: float) -> bool:
+    """Whether its asymmetry and its negative eigenvalues are within ``slack``, in these units."""
     if matrix[units == 0].any():
-        return np.inf
+        return False
     scaled = in_units(matrix, units)
-    return float(max(np.abs(scaled - scaled.T).max(), -np.linalg.eigvalsh(scaled)[0]))
+    symmetric = np.abs(scaled - scaled.T).max() <= slack
+    return symmetric and is_definite(scaled, np.ones(len(scaled)), -slack)
 
 
 def square_root(covariance: FloatArray, units: FloatArray | None = None) -> FloatArray:

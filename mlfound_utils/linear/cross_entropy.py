@@ -59,10 +59,6 @@ class PenalisedCrossEntropy:
         change -= y * change.sum(axis=1, keepdims=True)
         return change.T @ self.design + self.penalties * direction
 
-    def hessian_diagonal(self, y: FloatArray) -> FloatArray:
-        """The diagonal of ∇²E for each feature, averaged over the classes."""
-        return np.mean(y * (1 - y), axis=1) @ self.design**2 + self.penalties
-
     def _weighted_gram(self, row_weights: FloatArray) -> FloatArray:
         rows = self.design * np.sqrt(row_weights)[:, None]
         return rows.T @ rows

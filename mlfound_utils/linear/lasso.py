@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import cholesky, solve_triangular
 
 from mlfound_utils.active_set import settle
 from mlfound_utils.arrays import FloatArray, column_lengths, nonzero
-from mlfound_utils.covariances import square_root
 from mlfound_utils.estimator import all_or_nothing, warn
 from mlfound_utils.linear.base import LinearRegressor
-from mlfound_utils.linear.span import in_span
+from mlfound_utils.linear.span import in_span, is_well_conditioned
 from mlfound_utils.validation import check_count, check_positive, regression_data
 
 
@@ -53,7 +53,15 @@ class Lasso(LinearRegressor):
         return self
 
     def _solve(self, X: FloatArray, t: FloatArray, x_mean: FloatArray) -> FloatArray:
-        weights = self._descend(X, t)
+        tolerance = 1e-11 * np.hypot.reduce(t)
+        if len(X) > X.shape[1] and X.shape[1] <= 200:
+            gram = X.T @ X
+            if is_well_conditioned(gram, np.sqrt(len(X)) * np.abs(x_mean)):
+                # With XᵀX = RᵀR, the d rows of R give the same squared error, but for a constant.
+                # With more features, that would cost more than it saves.
+                R = cholesky(gram)
+                return self._descend(R, solve_triangular(R, t @ X, trans="T"), tolerance)
+        weights = self._descend(X, t, tolerance)
         active = np.flatnonzero(weights)
         # Along nearly parallel columns, descent can stand still far from the minimum.
         coordinates, span = in_span(X[:, active], 0.0, x_mean[active]) if len(active) else (X, None)
@@ -67,14 +75,7 @@ class Lasso(LinearRegressor):
                 )
         return weights
 
-    def _descend(self, X: FloatArray, t: FloatArray) -> FloatArray:
-        tolerance = 1e-11 * np.hypot.reduce(t)
-        if len(X) > X.shape[1] + 1 and X.shape[1] <= 200:
-            # A root of the Gram matrix of [X, t] gives the same squared error with fewer rows. With
-            # more features it would cost more than the descent.
-            cross = (t @ X)[:, None]
-            root = square_root(np.block([[X.T @ X, cross], [cross.T, t @ t]]))
-            X, t = root[:, :-1], root[:, -1]
+    def _descend(self, X: FloatArray, t: FloatArray, tolerance: float) -> FloatArray:
         lengths = nonzero(column_lengths(X))
         # For columns of length one, a weight is how far it moves the fitted values.
         columns, thresholds = np.ascontiguousarray((X / lengths).T), self.penalty / lengths
@@ -83,7 +84,7 @@ class Lasso(LinearRegressor):
             earlier, change = change, _sweep(weights, columns, t, thresholds)
             if change <= tolerance:
                 break
-            if change > 0.8 * earlier or np.count_nonzero(weights) > len(t):
+            if change > 0.5 * earlier or np.count_nonzero(weights) > len(t):
                 _settle(weights, columns, t, thresholds)
         else:
             warn(
@@ -96,13 +97,14 @@ def _sweep(
     weights: FloatArray, columns: FloatArray, t: FloatArray, thresholds: FloatArray
 ) -> float:
     """Soft-threshold each weight in turn, and return the greatest change."""
-    before, residual = weights.copy(), t - weights @ columns
+    before, active = weights.copy(), np.flatnonzero(weights)
+    residual = t - weights[active] @ columns[active]
     # A weight at zero stays there unless the residual pulls harder than the penalty. A solution
     # needs no more weights than there are rows, so beyond that only a few are let in.
     excess = np.where(weights == 0, np.abs(columns @ residual) - thresholds, 0.0)
-    room = max(10, len(t) - np.count_nonzero(weights))
+    room = max(10, len(t) - len(active))
     pulled = np.argsort(-excess)[: min(room, np.sum(excess > 0))]
-    for j in np.union1d(pulled, np.flatnonzero(weights)):
+    for j in np.union1d(pulled, active):
         pull = columns[j] @ residual + weights[j]
         weights[j] = copysign(abs(pull) - thresholds[j], pull) if abs(pull) > thresholds[j] else 0.0
         residual -= (weights[j] - before[j]) * columns[j]

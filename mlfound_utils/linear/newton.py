@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.sparse.linalg import LinearOperator, cg
 
 from mlfound_utils.arrays import EPSILON, FloatArray, nonzero
@@ -53,31 +54,43 @@ class StepSolver:
         self.budget = size // 15 + size**2 // (2 * len(objective.design))
         self.by_products = size > 50 and self.budget > 20
         self.first_length = 0.0
+        if self.by_products:
+            self.gram = objective.design.T @ objective.design
 
     def solve(self, probabilities: FloatArray, gradient: FloatArray) -> FloatArray:
         if self.by_products:
             step, failed = self._iterate(probabilities, gradient)
             if not failed:
-                return step.reshape(gradient.shape)
+                return step
             self.by_products = False
         hessian = self.objective.hessian(probabilities)
         return _solve_semidefinite(hessian, gradient.ravel()).reshape(gradient.shape)
 
     def _iterate(self, probabilities: FloatArray, gradient: FloatArray) -> tuple[FloatArray, int]:
-        # Dividing by the root of the Hessian's diagonal frees the search from the features' units.
-        scale = nonzero(np.sqrt(self.objective.hessian_diagonal(probabilities)))
+        objective, shape = self.objective, gradient.shape
+        # If all rows were equally in doubt, each class would have this Hessian. Solving with it
+        # frees the search from the units of the features, and from their correlations.
+        doubt = np.mean(probabilities * (1 - probabilities))
+        factor, failed = dpotrf(doubt * self.gram + np.diag(objective.penalties))
+        if failed:
+            return gradient, failed
+
+        def whitened(weights: FloatArray) -> FloatArray:
+            return dtrtrs(factor, weights.T, trans=1)[0].T.ravel()
+
+        def restored(flat: FloatArray) -> FloatArray:
+            return dtrtrs(factor, flat.reshape(shape).T)[0].T
 
         def times(flat: FloatArray) -> FloatArray:
-            direction = flat.reshape(gradient.shape) / scale
-            return np.ravel(self.objective.hessian_times(probabilities, direction) / scale)
+            return whitened(objective.hessian_times(probabilities, restored(flat)))
 
         # Far from the minimum a rough step is as good as an exact one.
-        length = float(np.linalg.norm(gradient / scale))
+        length = float(np.linalg.norm(whitened(gradient)))
         self.first_length = self.first_length or length or 1.0
         accuracy = min(0.1, np.sqrt(length / self.first_length))
         hessian = LinearOperator((gradient.size, gradient.size), times, dtype=np.float64)
-        step, failed = cg(hessian, np.ravel(gradient / scale), rtol=accuracy, maxiter=self.budget)
-        return step.reshape(gradient.shape) / scale, failed
+        step, failed = cg(hessian, whitened(gradient), rtol=accuracy, maxiter=self.budget)
+        return restored(step), failed
 
 
 def _solve_semidefinite(matrix: FloatArray, vector: FloatArray) -> FloatArray:

@@ -11,10 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import LinAlgWarning, qr
-from scipy.linalg.lapack import dgejsv, dpotrf
+from scipy.linalg.lapack import dgejsv
 
-from mlfound_utils.arrays import EPSILON, ROUND_OFF, FloatArray, column_lengths, in_blocks, nonzero
-from mlfound_utils.covariances import in_units
+from mlfound_utils.arrays import (
+    EPSILON,
+    ROUND_OFF,
+    FloatArray,
+    column_lengths,
+    in_blocks,
+    is_definite,
+    nonzero,
+)
 from mlfound_utils.estimator import warn
 from mlfound_utils.validation import check_size
 
@@ -83,10 +90,7 @@ def is_well_conditioned(gram: FloatArray, origin: FloatArray | float) -> bool:
 
     ``origin`` is the length of what centring took from each vector, whose round-off remains.
     """
-    units = np.maximum(np.sqrt(gram.diagonal()), 1e-6 * origin + 1e-140)
-    # Cholesky's method succeeds just if every eigenvalue is above the shift.
-    _, failed = dpotrf(in_units(gram, units) - 1e-8 * np.eye(len(gram)))
-    return not failed and bool(np.isfinite(gram).all())
+    return is_definite(gram, np.maximum(np.sqrt(gram.diagonal()), 1e-6 * origin), 1e-8)
 
 
 def in_span(

@@ -34,7 +34,7 @@ class ModeSearch:
         self.alpha = alpha or 0.3 / max(1.0, float(np.mean(t**2)))
         self.beta = beta or 10 / self._variance
         self._damping = self.beta
-        self._error = self._squared_error()
+        self._move_to(network.parameters)
         self.losses = [self._error / (2 * len(t))]
 
     def run(self, steps: int, progress: bool | None) -> bool:
@@ -52,9 +52,8 @@ class ModeSearch:
         patient_converged = patient._search(steps, WARM_UP_STEPS, progress)
         # The margin keeps round-off from choosing between two copies of one mode.
         if patient.log_evidence() > self.log_evidence() + 0.01:
-            self.network.parameters[:] = patient.network.parameters
-            self.alpha, self.beta = patient.alpha, patient.beta
-            self.losses, self._error = patient.losses, patient._error
+            self._move_to(patient.network.parameters)
+            self.alpha, self.beta, self.losses = patient.alpha, patient.beta, patient.losses
             return patient_converged
         return converged
 
@@ -110,17 +109,14 @@ class ModeSearch:
 
     def _descend(self, curvatures: FloatArray, directions: FloatArray) -> float:
         """Take one step, damped until it lowers the energy, and return the fall."""
-        w, before, trace = self.network.parameters, self.energy(), self.network.forward(self.inputs)
-        start, start_error = w.copy(), self._error
-        error_gradient = self.network.gradient(trace, trace.outputs - self.t[:, None])
-        gradient = self.beta * error_gradient + self.alpha * w
+        w, before = self.network.parameters.copy(), self.energy()
+        gradient = self.beta * self.network.gradient(self._trace, self._residuals) + self.alpha * w
         along = gradient @ directions
         across = gradient - directions @ along if len(along) < len(w) else 0.0
         for _ in range(20):
             flat = self.alpha + self._damping
             step = directions @ (along / (flat + self.beta * curvatures)) + across / flat
-            w[:] = start - step
-            self._error = self._squared_error()
+            self._move_to(w - step)
             gain = before - self.energy()
             if gain > 0:
                 # Nielsen's rule: damp less the better the quadratic model predicted the fall.
@@ -128,7 +124,8 @@ class ModeSearch:
                 self._damping *= max(1 / 3, 1 - (2 * agreement - 1) ** 3)
                 return gain
             self._damping = 4 * max(self._damping, 1e-3 * self.alpha)
-        w[:], self._error, self._damping = start, start_error, self.beta
+        self._move_to(w)
+        self._damping = self.beta
         return 0.0
 
     def _update_precisions(self, curvatures: FloatArray) -> float:
@@ -143,5 +140,8 @@ class ModeSearch:
             self.beta = spare / max(self._error, 1e-10 * spare * self._variance)
         return float(np.abs([self.alpha, self.beta] / before - 1).max())
 
-    def _squared_error(self) -> float:
-        return float(np.sum((self.network.forward(self.inputs).outputs[:, 0] - self.t) ** 2))
+    def _move_to(self, parameters: FloatArray) -> None:
+        self.network.parameters[:] = parameters
+        self._trace = self.network.forward(self.inputs)
+        self._residuals = self._trace.outputs - self.t[:, None]
+        self._error = float(np.sum(self._residuals**2))
