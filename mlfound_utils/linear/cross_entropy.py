@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import entr
 
-from mlfound_utils.arrays import FloatArray, IndexArray, centre, nonzero, with_ones
+from mlfound_utils.arrays import FloatArray, IndexArray, blocks, centre, nonzero, with_ones
 from mlfound_utils.estimator import warn
 from mlfound_utils.losses import cross_entropy
 from mlfound_utils.optimizers import Rows
@@ -60,8 +60,12 @@ class PenalisedCrossEntropy:
         return change.T @ self.design + self.penalties * direction
 
     def _weighted_gram(self, row_weights: FloatArray) -> FloatArray:
-        rows = self.design * np.sqrt(row_weights)[:, None]
-        return rows.T @ rows
+        # In blocks, so that no weighted copy of the whole design is made.
+        parts = (
+            self.design[rows] * np.sqrt(row_weights[rows, None])
+            for rows in blocks(len(row_weights), 2048)
+        )
+        return np.asarray(sum(part.T @ part for part in parts))
 
     def is_far_from_minimum(self, value: float, intercept: bool) -> bool:
         """Whether a short search on standardised features gets much lower than E = ``value``.

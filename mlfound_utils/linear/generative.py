@@ -69,7 +69,7 @@ class GaussianClassifier(ClassifierMixin, Estimator):
         inputs, classes, labels = classification_data(self, X, y)
         self.classes_, self.priors_ = classes, np.bincount(labels) / len(labels)
         members = [labels == k for k in range(len(classes))]
-        offsets, means = zip(*(centre(inputs[rows]) for rows in members))
+        offsets, means = zip(*(centre(inputs[rows], overwrite=True) for rows in members))
         self.means_ = np.array(means)
         self._span, self._ridge, self._linear = None, self.ridge, False
         if inputs.shape[1] > len(inputs):
@@ -77,7 +77,7 @@ class GaussianClassifier(ClassifierMixin, Estimator):
                 raise self._singular(classes[0])
             centred, self._origin = centre(inputs)
             inputs, self._span = in_span(centred, self.ridge, self._origin)
-            offsets, means = zip(*(centre(inputs[rows]) for rows in members))
+            offsets, means = zip(*(centre(inputs[rows], overwrite=True) for rows in members))
         ridge = self.ridge * np.eye(inputs.shape[1])
         if self.shared_covariance:
             covariance = sum(rows.T @ rows for rows in offsets) / len(inputs) + ridge

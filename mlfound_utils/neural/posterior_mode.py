@@ -101,9 +101,9 @@ class ModeSearch:
             settled = step >= warm_up and max(gain, self._update_precisions(curvatures) ** 2) < 1e-9
             if settled and age == 0:
                 return True
-            # Near a mode the steps are many and small, so a costly linearisation can serve for ten.
+            # Near a mode the steps are many and small, so a costly linearisation can serve for 20.
             age, gained = age + 1, gained + gain
-            if work < 2e7 or settled or age == 10 or gained > 0.05:
+            if work < 2e7 or settled or age == 20 or gained > 0.05:
                 age, gained = 0, 0.0
         return False
 
