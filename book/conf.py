@@ -24,8 +24,8 @@ myst_heading_anchors = 3
 autodoc_default_options = {"members": True, "inherited-members": "BaseException, BaseEstimator"}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
-napoleon_use_ivar = True
-napoleon_attr_annotations = False
+# The usual style would take one of two names on a line for the type of the other.
+napoleon_custom_sections = [("Attributes", "params_style")]
 strip_signature_backslash = True  # or coef_ would lose its underscore
 
 html_theme = "sphinx_book_theme"
