@@ -14,11 +14,7 @@ READY := $(VENV)/.ready
 BOOK_READY := $(VENV)/.book-ready
 endif
 
-# Parallel notebooks and tests slow each other down unless each has one BLAS thread.
-ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
-PYTEST := $(ONE_THREAD) $(PY) -m pytest -q -n $(JOBS)
-# .jupyter turns nbgrader off, since its Validate button would pass a copy with no answers.
-LAB := JUPYTER_CONFIG_PATH="$(CURDIR)/.jupyter" $(PY) -m jupyterlab
+TEST := $(PY) tests --jobs $(JOBS)
 
 .PHONY: run test lint test-package test-notebooks lab edit refresh bench book test-browser test-thorough
 
@@ -28,25 +24,22 @@ run: $(READY)
 test: lint test-package test-notebooks
 
 lint: $(READY)
-	$(PY) -m ruff check .
-	$(PY) -m ruff format --check .
-	$(PY) -m mypy
+	$(TEST) lint
 
 test-package: $(READY)
-	$(PYTEST) tests --ignore tests/browser --ignore tests/thorough
+	$(TEST) package
 
 test-notebooks: $(READY)
-	$(PYTEST) --nbval --nbval-current-env --dist loadscope notebooks
+	$(TEST) notebooks
 
 test-thorough: $(READY)
-	$(PYTEST) tests/thorough
+	$(TEST) thorough
 
 lab: $(READY)
-	$(PY) -m mlfound_utils copy my-course
-	$(LAB) --notebook-dir my-course my-course/index.ipynb
+	$(PY) -m mlfound_utils lab
 
 edit: $(READY)
-	$(LAB) --notebook-dir . notebooks/index.ipynb
+	$(PY) -m mlfound_utils.runner.lab
 
 refresh: $(READY)
 	$(PY) -m mlfound_utils run --in-place
@@ -61,7 +54,7 @@ book: $(BOOK_READY) build/mathjax/tex-svg-full.js
 	@echo "Open build/book/index.html"
 
 test-browser: book
-	$(PYTEST) tests/browser
+	$(TEST) browser
 
 build/mathjax/tex-svg-full.js:
 	mkdir -p $(@D)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from itertools import count
 from pathlib import Path
 
 
@@ -37,3 +38,10 @@ def create_file(path: Path, content: bytes, mode: int = 0o666) -> bool:
         path.unlink()
         raise
     return True
+
+
+def back_up(path: Path) -> Path:
+    """Copy ``path`` to the first free name such as ``NAME.backup-1.ipynb``, and return that."""
+    content, mode = path.read_bytes(), path.stat().st_mode & 0o777
+    names = (path.with_stem(f"{path.stem}.backup-{number}") for number in count(1))
+    return next(backup for backup in names if create_file(backup, content, mode))

@@ -10,6 +10,7 @@ from typing import Any
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
@@ -31,7 +32,7 @@ def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
         if name not in arguments or arguments[name].default not in options:
             raise ValueError(f"draw needs an argument {name} whose default is among its choices.")
         controls[name] = widgets.SelectionSlider(
-            options=[(f"{v:.3g}" if isinstance(v, float) else str(v), v) for v in options],
+            options=[(label(value), value) for value in options],
             value=arguments[name].default,
             description=name.replace("_", " "),
             continuous_update=False,
@@ -39,18 +40,19 @@ def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
             layout={"width": "28em"},
         )
 
-    def picture(drawing: Callable[..., Figure]) -> bytes:
-        return render(drawing(**{name: control.value for name, control in controls.items()}))
+    def chosen() -> dict[str, Any]:
+        return {name: control.value for name, control in controls.items()}
 
     frozen_draw = frozen(draw)
     # The first call is direct, since a widget's callback would swallow an exception.
-    first = picture(draw)
+    figure = draw(**chosen())
+    first = render(figure)
     image = widgets.Image(value=first, format="png", layout={"max_width": "100%"})
     message = widgets.Label()
 
     def redraw(_change: Any) -> None:
         try:
-            image.value, message.value = picture(frozen_draw), ""
+            image.value, message.value = render(frozen_draw(**chosen())), ""
         except Exception as error:
             message.value = f"{type(error).__name__}: {error}"
 
@@ -63,7 +65,15 @@ def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
         "image/png": b64encode(first).decode(),
         "text/plain": f"{SLIDER_NOTE}: {', '.join(choices)}",
     }
+    if shell := get_ipython():
+        # Empty, unless the kernel has been asked for vector figures.
+        bundle |= shell.display_formatter.format(figure, include=["application/pdf"])[0]
     display(bundle, raw=True)
+
+
+def label(value: Any) -> str:
+    """How a slider shows a value."""
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
 def render(figure: Figure) -> bytes:

@@ -15,7 +15,7 @@ from mlfound_utils.runner.notebook import Notebook
 
 
 def execute_all(
-    notebooks: Sequence[Notebook], parameters: Sequence[dict[str, Any]], jobs: int
+    notebooks: Sequence[Notebook], parameters: Sequence[dict[str, Any]], jobs: int, pdf: bool
 ) -> Generator[Execution, None, None]:
     """Yield each run as it ends. However the caller leaves, no kernel stays behind."""
     # Each kernel is a process of its own, so a thread is enough to wait for it.
@@ -23,7 +23,7 @@ def execute_all(
         futures = []
         try:
             for notebook, values in zip(notebooks, parameters):
-                futures.append(pool.submit(execute, notebook, values))
+                futures.append(pool.submit(execute, notebook, values, pdf))
             for future in tqdm(as_completed(futures), total=len(futures), unit="notebook"):
                 yield future.result()
         finally:

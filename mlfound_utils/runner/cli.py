@@ -17,6 +17,7 @@ from mlfound_utils.resources import NOTEBOOKS, PACKAGE
 from mlfound_utils.runner.catalogue import local_namesake, select
 from mlfound_utils.runner.copying import copy_course
 from mlfound_utils.runner.editions import Edition
+from mlfound_utils.runner.lab import open_lab
 from mlfound_utils.runner.notebook import Notebook
 from mlfound_utils.runner.parameters import overrides_for
 from mlfound_utils.runner.storage import save_in_place, save_result
@@ -65,12 +66,20 @@ def list_notebooks(names: tuple[str, ...]) -> None:
     type=click.IntRange(min=1),
     help="Notebooks to run at once.  [default: one per core]",
 )
+@click.option(
+    "--figures",
+    type=click.Choice(["png", "pdf"], case_sensitive=False),
+    default="png",
+    show_default=True,
+    help="With pdf, each figure is also written as a vector file, named for what it shows.",
+)
 @click.option("--in-place", is_flag=True, help="Store the outputs in the notebooks themselves.")
 def run(
     names: tuple[str, ...],
     settings: tuple[tuple[str, str], ...],
     out: Path,
     jobs: int | None,
+    figures: str,
     in_place: bool,
 ) -> None:
     """Execute notebooks (by default all) and report the claims that held.
@@ -80,6 +89,9 @@ def run(
     """
     notebooks = select(names, None if in_place else out)
     overrides = overrides_for(notebooks, settings)
+    pdf = figures == "pdf"
+    if in_place and pdf:
+        raise click.UsageError("--in-place writes no files of figures, so it takes no --figures.")
     if in_place:
         _check_in_place(notebooks, names, settings)
     else:
@@ -98,7 +110,7 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     runs, notes, failed = {}, [], False
     try:
-        with closing(execute_all(notebooks, overrides, jobs or cpu_count())) as executions:
+        with closing(execute_all(notebooks, overrides, jobs or cpu_count(), pdf)) as executions:
             for execution in executions:
                 notebook, result = execution.notebook, execution.result
                 runs[notebook.name] = execution
@@ -106,7 +118,7 @@ def run(
                     failed = True
                 elif not in_place:
                     target = out / f"{notebook.name}.ipynb"
-                    for path, backup in save_result(result, notebook.source, target):
+                    for path, backup in save_result(result, notebook.source, target, pdf):
                         notes.append(f"{path} may have held your work, so it is kept as {backup}.")
                 elif not save_in_place(result, notebook):
                     failed = True
@@ -139,9 +151,40 @@ def copy(folder: Path, names: tuple[str, ...], without_solutions: bool, nbgrader
             "itself, when it makes the release."
         )
     edition = Edition.STUDENTS if without_solutions else Edition.FULL
+    written, kept = _copy(folder, names, Edition.NBGRADER if nbgrader else edition)
+    if not names and folder.name in {path.stem for path in written}:
+        click.echo(
+            f"{folder} was taken as DIR. For that lesson alone: mlfound copy DIR {folder.name}"
+        )
+    first = next(path for path in [*written, *kept] if path.stem == (names or ["index"])[0])
+    step = _nbgrader_step(folder) if nbgrader else f"Begin with: jupyter lab {quote(str(first))}"
+    click.echo(f"Copied {len(written)} notebook{'' if len(written) == 1 else 's'}. {step}")
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("options", nargs=-1, type=click.UNPROCESSED, metavar="[JUPYTERLAB OPTION]...")
+def lab(options: tuple[str, ...]) -> None:
+    """Open your own copy of the course, my-course in the current folder, in JupyterLab.
+
+    The first time, it makes the copy. Later it only adds notebooks that are missing.
+    """
+    if options and not options[0].startswith("-"):
+        raise click.UsageError(
+            f"This always opens my-course. To open {options[0]}, use `jupyter lab` instead."
+        )
+    # Whoever starts it inside their copy wants their answers, and not a second copy.
+    copies = [place for place in (Path.cwd(), *Path.cwd().parents) if place.name == "my-course"]
+    folder = copies[0] if copies else Path("my-course")
+    _copy(folder, (), Edition.FULL)
+    open_lab(folder, folder / "index.ipynb", options)
+
+
+def _copy(
+    folder: Path, names: tuple[str, ...], edition: Edition
+) -> tuple[list[Path], dict[Path, str]]:
     _check_outside_sources(folder)
     try:
-        written, kept = copy_course(folder, names, Edition.NBGRADER if nbgrader else edition)
+        written, kept = copy_course(folder, names, edition)
     except OSError as error:
         raise click.ClickException(f"Cannot copy to {folder}: {error}") from error
     for path, difference in kept.items():
@@ -151,13 +194,7 @@ def copy(folder: Path, names: tuple[str, ...], without_solutions: bool, nbgrader
         click.echo(f"Kept, and the same as packaged: {same} of the notebooks.")
     if same < len(kept):
         click.echo("For a fresh notebook, move yours away and copy again.")
-    if not names and folder.name in {path.stem for path in written}:
-        click.echo(
-            f"{folder} was taken as DIR. For that lesson alone: mlfound copy DIR {folder.name}"
-        )
-    first = next(path for path in [*written, *kept] if path.stem == (names or ["index"])[0])
-    step = _nbgrader_step(folder) if nbgrader else f"Begin with: jupyter lab {quote(str(first))}"
-    click.echo(f"Copied {len(written)} notebook{'' if len(written) == 1 else 's'}. {step}")
+    return written, kept
 
 
 def _nbgrader_step(folder: Path) -> str:

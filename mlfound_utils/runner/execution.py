@@ -21,9 +21,13 @@ from mlfound_utils.runner.notebook import Notebook, tags
 from mlfound_utils.runner.parameters import inject
 
 # Parallel notebooks slow each other down unless each has one BLAS thread.
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+# A PDF bears this date in place of today's, so that two runs give the same bytes.
+FIXED_DATE = {"SOURCE_DATE_EPOCH": "0"}
 INLINE_FIGURES = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-PNG_FIGURES = "from mlfound_utils.runner.in_kernel import use_png_figures as _; _(); del _"
+USE_FIGURES = "from mlfound_utils.runner.in_kernel import use_figures as _; _({pdf}); del _"
 
 
 class Kernel(AsyncKernelManager):
@@ -35,7 +39,7 @@ class Kernel(AsyncKernelManager):
         self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
         self.cache_ports = True
         self.started.append(self)
-        environment = ONE_THREAD | os.environ | INLINE_FIGURES
+        environment = ONE_THREAD | FIXED_DATE | os.environ | INLINE_FIGURES
         silence = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         await super().start_kernel(**options | silence | {"env": environment})
 
@@ -58,7 +62,7 @@ class Execution:
     broken: list[str] = field(default_factory=list)
 
 
-def execute(notebook: Notebook, parameters: dict[str, Any]) -> Execution:
+def execute(notebook: Notebook, parameters: dict[str, Any], pdf: bool = False) -> Execution:
     run, start = Execution(notebook), perf_counter()
     reached: list[NotebookNode] = []
     content = remove_error_markers(deepcopy(notebook.content))
@@ -71,7 +75,7 @@ def execute(notebook: Notebook, parameters: dict[str, Any]) -> Execution:
         content,
         kernel_name="python3",
         kernel_manager_class=Kernel,
-        extra_arguments=[f"--IPKernelApp.code_to_run={PNG_FIGURES}"],
+        extra_arguments=[f"--IPKernelApp.code_to_run={USE_FIGURES.format(pdf=pdf)}"],
         on_cell_execute=lambda cell, cell_index: reached.append(cell),
         on_cell_executed=_stop_at_shown_error,
         raise_on_iopub_timeout=True,

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from base64 import b64decode
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
-from mlfound_utils.files import create_file, replace_file
+from mlfound_utils.files import back_up, replace_file
 from mlfound_utils.jupyter import WIDGET_VIEW
 from mlfound_utils.runner.notebook import (
     PACKAGED,
@@ -21,6 +20,7 @@ from mlfound_utils.runner.notebook import (
     tags,
     unedited_result_of,
 )
+from mlfound_utils.runner.vector_figures import save_pdfs, take_pdfs
 
 
 def save_in_place(result: NotebookNode, source: Notebook) -> bool:
@@ -32,16 +32,18 @@ def save_in_place(result: NotebookNode, source: Notebook) -> bool:
     return True
 
 
-def save_result(result: NotebookNode, source: str, path: Path) -> Iterator[tuple[Path, Path]]:
+def save_result(
+    result: NotebookNode, source: str, path: Path, pdf: bool = False
+) -> Iterator[tuple[Path, Path]]:
     """Write the notebook and its figures, yielding each file that had to be backed up, and where.
 
     None is needed for the same cells, or for an unedited result of this ``source`` or the package.
     """
-    earlier = read_if_notebook(path)
+    earlier, pdfs = read_if_notebook(path), take_pdfs(result) if pdf else {}
     result.metadata[STAMP] = {"source": source, "fingerprint": fingerprint(result)}
     same_cells = earlier.cells and fingerprint(earlier) == fingerprint(result)
     if path.exists() and not (same_cells or unedited_result_of(earlier) in (source, PACKAGED)):
-        yield path, _back_up(path)
+        yield path, back_up(path)
     replace_file(path, _stable_bytes(result))
 
     folder, images = path.with_name(f"{path.stem}-figures"), _images(result)
@@ -49,17 +51,13 @@ def save_result(result: NotebookNode, source: str, path: Path) -> Iterator[tuple
     drawn_by_a_run = {*images, *_images(earlier)}
     for old in sorted({*folder.glob("figure-[0-9][0-9].png"), *filter(Path.exists, figures)}):
         if old.read_bytes() not in drawn_by_a_run:
-            yield old, _back_up(old)
+            yield old, back_up(old)
         if old not in figures:
             old.unlink()
     for figure, image in figures.items():
         replace_file(figure, image)
-
-
-def _back_up(path: Path) -> Path:
-    content, mode = path.read_bytes(), path.stat().st_mode & 0o777
-    names = (path.with_stem(f"{path.stem}.backup-{number}") for number in count(1))
-    return next(backup for backup in names if create_file(backup, content, mode))
+    if pdf:
+        yield from save_pdfs(pdfs, folder)
 
 
 def _images(notebook: NotebookNode) -> list[bytes]:

@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -24,7 +23,7 @@ SETTINGS = {
 
 @pytest.fixture
 def lab(tmp_path):
-    copy_course(tmp_path / "course")
+    copy_course(tmp_path / "my-course")
     for name, values in SETTINGS.items():
         path = tmp_path / f"settings/@jupyterlab/{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
@@ -32,11 +31,10 @@ def lab(tmp_path):
     folders = {"JUPYTER_RUNTIME_DIR": "runtime", "JUPYTERLAB_SETTINGS_DIR": "settings"}
     folders |= {"JUPYTERLAB_WORKSPACES_DIR": "workspaces", "JUPYTER_DATA_DIR": "data"}
     environment = os.environ | {key: str(tmp_path / name) for key, name in folders.items()}
-    environment["JUPYTER_CONFIG_PATH"] = str(Path(__file__).parents[2] / ".jupyter")
     options = ["--no-browser", "--ip=127.0.0.1", "--port=0", "--LabApp.extension_manager=readonly"]
-    options += ["--allow-root"] * (os.geteuid() == 0)
-    command = [sys.executable, "-m", "jupyterlab", *options]
-    with subprocess.Popen(command, cwd=tmp_path / "course", env=environment) as server:
+    options += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = [sys.executable, "-m", "mlfound_utils", "lab", *options]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
         try:
             deadline = time.monotonic() + 60
             while not any(tmp_path.glob("runtime/jpserver-*-open.html")):
@@ -96,7 +94,7 @@ def test_a_notebook_runs_folded_and_a_slider_changes_its_picture(lab, browser):
 
 
 def test_a_saved_lesson_reopens_with_every_picture_and_no_error(lab, browser, tmp_path):
-    n_pictures = (tmp_path / "course" / LESSON).read_text(encoding="utf-8").count('"image/png"')
+    n_pictures = (tmp_path / "my-course" / LESSON).read_text(encoding="utf-8").count('"image/png"')
     page = open_lesson(lab, browser)
     run_all(page)
     page = save_and_reopen(page, lab, browser)
@@ -105,10 +103,10 @@ def test_a_saved_lesson_reopens_with_every_picture_and_no_error(lab, browser, tm
 
 
 def test_a_refused_parameter_brings_the_reader_to_its_message(lab, browser, tmp_path):
-    notebook = nbformat.read(tmp_path / "course" / LESSON, as_version=4)
+    notebook = nbformat.read(tmp_path / "my-course" / LESSON, as_version=4)
     parameters = next(cell for cell in notebook.cells if cell.cell_type == "code")
     parameters.source += "\nn_points = 20.5"
-    nbformat.write(notebook, tmp_path / "course" / LESSON)
+    nbformat.write(notebook, tmp_path / "my-course" / LESSON)
     page = open_lesson(lab, browser)
     choose(page, "Run", "Run All Cells")
     message = page.locator(".jp-OutputArea-output", has_text="n_points must be a whole number")
@@ -179,7 +177,7 @@ def test_only_a_click_opens_a_solution(lab, browser):
 )
 def test_no_answer_stops_run_all(second, third, messages, lab, browser, tmp_path):
     answer(
-        tmp_path / "course" / EXERCISES,
+        tmp_path / "my-course" / EXERCISES,
         exercise_2_answer=f"def multiclass_perceptron(design, t, K, n_epochs):\n    {second}",
         exercise_3_answer=f"def averaged_perceptron(design, t, K, n_epochs):\n    {third}",
     )

@@ -12,6 +12,7 @@ from mlfound_utils.runner.notebook import Notebook
 from mlfound_utils.runner.storage import save_in_place
 
 ROOT = Path(__file__).parents[2]
+TESTS = ["tests/__main__.py", "tests/course/test_stored_notebooks.py"]
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ ROOT = Path(__file__).parents[2]
     ],
 )
 def test_each_fault_fails_make_test(fault, evidence, write_notebook, tmp_path):
-    for name in ("Makefile", "pyproject.toml", "tests/course/test_stored_notebooks.py"):
+    for name in ("Makefile", "pyproject.toml", *TESTS):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     mark = "✗" if fault == "broken claim" else "✓"

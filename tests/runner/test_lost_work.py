@@ -1,10 +1,8 @@
 """No command loses what a user wrote."""
 
-import json
-import shutil
-import subprocess
-import sys
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -166,19 +164,20 @@ def test_a_replaced_file_keeps_its_mode(mode, tmp_path):
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", mode)
 
 
-def test_make_lab_opens_a_working_copy_that_git_ignores(tmp_path):
-    for name in ("Makefile", ".gitignore"):
-        shutil.copy(ROOT / name, tmp_path)
-    # `python -m` looks in the current folder first.
-    (tmp_path / "jupyterlab.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+def test_lab_opens_a_working_copy_that_git_ignores_and_never_resets_it(tmp_path, monkeypatch):
+    def lab(start):
+        monkeypatch.chdir(start)
+        with patch("jupyterlab.labapp.main") as server, patch.dict(os.environ):
+            outcome = CliRunner().invoke(cli.main, ["lab", "--port", "9"])
+        _, root, first, *options = server.call_args.kwargs["argv"]
+        assert (outcome.exit_code, options) == (0, ["--port", "9"])
+        return Path(root).resolve(), Path(first).resolve(), outcome.output
 
-    def lab():
-        command = ["make", "-s", "lab", "VENV=", f"PYTHON={sys.executable}"]
-        return subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
-
-    _, root, start = json.loads(lab().splitlines()[-1])
-    assert Path(start).parent == Path(root) and "build" not in Path(root).parts
-    assert f"/{root}/" in (tmp_path / ".gitignore").read_text().split()
-    edit(tmp_path / start, add_note)
-    assert "index.ipynb, which differs" in lab()
-    assert "my note" in (tmp_path / start).read_text(encoding="utf-8")
+    root, first, _ = lab(tmp_path)
+    assert (root, first) == (tmp_path / "my-course", root / "index.ipynb")
+    assert "/my-course/" in (ROOT / ".gitignore").read_text(encoding="utf-8").split()
+    edit(first, add_note)
+    for start in (tmp_path, root, root / "2-linear-models"):
+        *opened, said = lab(start)
+        assert opened == [root, first] and "index.ipynb, which differs" in said
+    assert "my note" in first.read_text(encoding="utf-8")
