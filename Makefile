@@ -48,18 +48,11 @@ refresh: $(READY)
 bench: $(READY)
 	$(PY) -m benchmarks $(if $(NT_PYTHON),--tangents-python "$(NT_PYTHON)") $(BENCH)
 
-book: $(BOOK_READY) build/mathjax/tex-svg-full.js
-	rm -rf build/book
-	$(PY) -m sphinx -q -W --keep-going -E -c book -d build/doctrees . build/book
-	@echo "Open build/book/index.html"
+book: $(BOOK_READY)
+	$(PY) book
 
 test-browser: book
 	$(TEST) browser
-
-build/mathjax/tex-svg-full.js:
-	mkdir -p $(@D)
-	cd $(@D) && npm pack --silent mathjax@3.2.2
-	tar -xzf $(@D)/mathjax-3.2.2.tgz -C $(@D) --strip-components 2 package/es5/$(@F)
 
 $(VENV)/.book-ready: requirements-book.txt $(READY)
 	$(PY) -m pip install --quiet -r requirements-book.txt

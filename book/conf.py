@@ -1,7 +1,8 @@
-"""Sphinx settings for ``make book``. The source folder is the root of the repository."""
+"""Sphinx settings for the book. The source folder is the root of the repository."""
 
 import re
-import shutil
+import sys
+from importlib.metadata import version as version_of
 from pathlib import Path
 
 import nbformat
@@ -9,13 +10,15 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "book"))
 
 project = html_title = "mlfound"
 author = "the mlfound contributors, after the report by T. Cunha (2023)"
 root_doc = "README"
-include_patterns = ["README.md", "notebooks/**", "docs/**", "data/README.md", "book/api.rst"]
-exclude_patterns = ["**/.ipynb_checkpoints"]
+include_patterns = ["README.md", "notebooks/**", "docs/**", "data/README.md", "book/*.*"]
+exclude_patterns = ["**/.ipynb_checkpoints", "notebooks/**/build", "notebooks/build"]
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax", "sphinx.ext.napoleon"]
+extensions += ["sphinx.ext.githubpages", "indexes", "lessons", "links"]
 
 nb_execution_mode = "off"
 myst_enable_extensions = ["amsmath", "dollarmath"]
@@ -34,47 +37,34 @@ html_theme_options = {
     "home_page_in_toc": True,
     "navbar_persistent": [],  # the sidebar already has a search box
 }
-html_context = {"default_mode": "light"}
-html_show_copyright = False
-# A local copy of MathJax, so that the book can be read offline.
-html_static_path = [str(ROOT / "build/mathjax/tex-svg-full.js"), "book.css"]
+html_context = {"default_mode": "auto"}
+html_show_copyright = html_copy_source = html_use_index = html_domain_indices = False
+html_static_path = [str(ROOT / "build/mathjax/tex-svg-full.js"), "book.css", "book.js"]
 mathjax_path = "tex-svg-full.js"
-html_css_files = ["book.css"]
+html_css_files, html_js_files = ["book.css"], ["book.js"]
 
 
 def contents() -> str:
     """The navigation, in the start page's reading order."""
     start = nbformat.read(ROOT / "notebooks/index.ipynb", as_version=4)
-    parts = {"Start": ["notebooks/index"]}
+    parts = {"Start": ["notebooks/index", "book/run"]}
     for section in "\n".join(cell.source for cell in start.cells).split("\n### ")[1:]:
         links = re.findall(r"^\| \[.*?\]\((.*?)\.ipynb\)", section, flags=re.MULTILINE)
         parts[section.splitlines()[0]] = [f"notebooks/{link}" for link in links]
     manual = [f"docs/{page.stem}" for page in sorted(ROOT.glob("docs/*.md"))]
-    parts["Manual"] = [*manual, "data/README", "book/api"]
+    parts["Look up"] = ["book/terms", "book/results", "book/api"]
+    parts["Manual"] = [*manual, "data/README"]
     return "".join(
         "\n".join(["\n```{toctree}", ":hidden:", f":caption: {caption}", *pages, "```\n"])
         for caption, pages in parts.items()
     )
 
 
-def for_the_book(text: str) -> str:
-    """The notebook with its folds titled and the package linked."""
-    notebook = nbformat.reads(text, as_version=4)
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = re.sub(r"`(mlfound_utils/[\w/]+\.py)`", r"[`\1`](/\1)", cell.source)
-        elif title := re.match(r"# @title (.*)\n", cell.source):
-            prompts = dict.fromkeys(["code_prompt_show", "code_prompt_hide"], f"Code: {title[1]}")
-            cell.metadata.setdefault("mystnb", {}).update(prompts)
-            cell.source = cell.source[title.end() :]
-    return nbformat.writes(notebook)
-
-
 def prepare(app: Sphinx, name: str, source: list[str]) -> None:
     if name == root_doc:
         source[0] += contents()
-    elif name.startswith("notebooks/"):
-        source[0] = for_the_book(source[0])
+    elif name == "book/run":
+        source[0] = source[0].replace("WHEEL", f"mlfound-{version_of('mlfound')}-py3-none-any.whl")
 
 
 def keep_tags(app: Sphinx, page: nodes.document) -> None:
@@ -91,13 +81,7 @@ def skip_foreign(app: Sphinx, kind: str, name: str, member: object, *_: object) 
     return name.endswith("_request") or not module.startswith("mlfound") or None
 
 
-def add_front_page(app: Sphinx, error: Exception | None) -> None:
-    if error is None:
-        shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
-
-
 def setup(app: Sphinx) -> None:
     app.connect("source-read", prepare)
     app.connect("doctree-read", keep_tags)
-    app.connect("build-finished", add_front_page)
     app.connect("autodoc-skip-member", skip_foreign)

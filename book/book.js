@@ -1,0 +1,100 @@
+// Sliders, enlarged figures, and what CSS needs to know to fit a page. It works from file:// too.
+"use strict";
+
+function enableSliders(figure) {
+  const still = figure.querySelector("img");
+  const inputs = [...figure.querySelectorAll("input[type=range]")];
+  const home = still.getAttribute("src");
+  let latest;
+
+  function show() {
+    for (const input of inputs) {
+      const label = JSON.parse(input.dataset.labels)[input.value];
+      input.nextElementSibling.value = label;
+      input.setAttribute("aria-valuetext", label);
+    }
+    const frame = (latest = new Image());
+    const atHome = inputs.every((input) => input.value === input.defaultValue);
+    const name = inputs.map((input) => input.value).join("-");
+    // The old picture stays until the new one has come, and a late one is dropped.
+    frame.onload = frame.onerror = () => frame === latest && (still.src = frame.src);
+    frame.src = atHome ? home : `${figure.dataset.frames}/${name}.webp`;
+  }
+
+  figure.addEventListener("input", show);
+  const keepForPrint = () => {
+    const twin = still.cloneNode();
+    twin.className = "in-print";
+    still.classList.add("on-screen");
+    still.after(twin);
+  };
+  figure.addEventListener("input", keepForPrint, { once: true });
+  figure.querySelector(".sliders").hidden = false;
+  show();
+}
+
+function enableEnlarging(image) {
+  function enlarge() {
+    const dialog = document.createElement("dialog");
+    const close = Object.assign(document.createElement("button"), { textContent: "Close" });
+    const large = Object.assign(new Image(), { src: image.src, alt: image.alt });
+    large.style.minWidth = `${image.naturalWidth}px`;
+    dialog.className = "enlarged";
+    dialog.append(close, large);
+    dialog.onclick = () => dialog.close();
+    dialog.onclose = () => dialog.remove();
+    document.body.append(dialog);
+    dialog.showModal();
+  }
+
+  image.tabIndex = 0;
+  image.title = "Enlarge";
+  image.addEventListener("click", enlarge);
+  image.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault(); // or the same key would press Close
+    enlarge();
+  });
+}
+
+// A formula's natural width, in em, is read from its picture, so a folded one has it too.
+function measureFormulas(article) {
+  const probe = article.appendChild(document.createElement("div"));
+  probe.style.cssText = "position: absolute; font-size: 100px; width: 1ex";
+  const emPerEx = probe.getBoundingClientRect().width / 100;
+  probe.remove();
+  for (const picture of article.querySelectorAll("mjx-container > svg")) {
+    const ems = emPerEx * parseFloat(picture.style.minWidth || picture.getAttribute("width"));
+    picture.parentNode.style.setProperty("--ems", ems.toFixed(2));
+    picture.parentNode.classList.toggle("long", ems > 14);
+  }
+}
+
+// Whatever scrolls sideways gets a shadow at each edge that hides something.
+function markScrollers(article) {
+  function mark(box) {
+    box.classList.toggle("more-left", box.scrollLeft > 1);
+    box.classList.toggle("more-right", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+  }
+
+  const observer = new ResizeObserver((changes) => changes.forEach(({ target }) => mark(target)));
+  const scrollers = "pre, div.math, mjx-container.long, .text_html, .pst-scrollable-table-container";
+  for (const box of article.querySelectorAll(scrollers)) {
+    observer.observe(box);
+    box.addEventListener("scroll", () => mark(box), { passive: true });
+  }
+}
+
+document.addEventListener("DOMContentLoaded", async () => {
+  const article = document.querySelector("article.bd-article");
+  article.querySelectorAll("img").forEach(enableEnlarging);
+  article.querySelectorAll("figure[data-frames]").forEach(enableSliders);
+  await window.MathJax?.startup?.promise;
+  measureFormulas(article);
+  markScrollers(article);
+  article.dataset.ready = "";
+  // Typesetting has moved the text, and a link may lead into a fold.
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  target?.closest("details")?.setAttribute("open", "");
+  target?.scrollIntoView({ behavior: "instant" });
+});
