@@ -70,6 +70,17 @@ function measureFormulas(article) {
   }
 }
 
+// A browser would otherwise break the line between a formula and its comma.
+function attachPunctuation(article) {
+  for (const formula of article.querySelectorAll("span.math:not(:has(.long))")) {
+    const next = formula.nextSibling;
+    if (next?.nodeType === Node.TEXT_NODE && /^[.,;:?)]/.test(next.data)) {
+      next.splitText(1);
+      formula.append(next);
+    }
+  }
+}
+
 // Whatever scrolls sideways gets a shadow at each edge that hides something.
 function markScrollers(article) {
   function mark(box) {
@@ -86,13 +97,14 @@ function markScrollers(article) {
 }
 
 document.addEventListener("DOMContentLoaded", async () => {
-  const article = document.querySelector("article.bd-article");
+  const article = document.querySelector("article.bd-article") ?? document.body;
   article.querySelectorAll("img").forEach(enableEnlarging);
   article.querySelectorAll("figure[data-frames]").forEach(enableSliders);
   await window.MathJax?.startup?.promise;
   measureFormulas(article);
+  attachPunctuation(article);
   markScrollers(article);
-  article.dataset.ready = "";
+  document.body.dataset.ready = "";
   // Typesetting has moved the text, and a link may lead into a fold.
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
   target?.closest("details")?.setAttribute("open", "");

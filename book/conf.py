@@ -45,15 +45,15 @@ html_css_files, html_js_files = ["book.css"], ["book.js"]
 
 
 def contents() -> str:
-    """The navigation, in the start page's reading order."""
+    """The navigation, in the order of the start page and of the README's table."""
     start = nbformat.read(ROOT / "notebooks/index.ipynb", as_version=4)
     parts = {"Start": ["notebooks/index", "book/run"]}
     for section in "\n".join(cell.source for cell in start.cells).split("\n### ")[1:]:
         links = re.findall(r"^\| \[.*?\]\((.*?)\.ipynb\)", section, flags=re.MULTILINE)
         parts[section.splitlines()[0]] = [f"notebooks/{link}" for link in links]
-    manual = [f"docs/{page.stem}" for page in sorted(ROOT.glob("docs/*.md"))]
+    table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## The manual")[2]
     parts["Look up"] = ["book/terms", "book/results", "book/api"]
-    parts["Manual"] = [*manual, "data/README"]
+    parts["Manual"] = re.findall(r"\]\((.*?)\.md\)", table)
     return "".join(
         "\n".join(["\n```{toctree}", ":hidden:", f":caption: {caption}", *pages, "```\n"])
         for caption, pages in parts.items()

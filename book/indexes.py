@@ -25,8 +25,12 @@ class Entry:
 
     @property
     def key(self) -> str:
-        words = re.sub(r"\$.*?\$|^(an?|the) ", "", self.name.casefold())
-        return re.sub(r"[^a-z0-9 ]", "", unicodedata.normalize("NFKD", words)).strip()
+        """Its place in the alphabet, without Greek symbols, accents or a plural's s."""
+        words = re.sub(
+            r"\\\w+|^(an?|the) |(?<=\w{3})s$", "", self.name.lower().replace("\\ell", "l")
+        )
+        plain = unicodedata.normalize("NFKD", re.sub("[-–]", " ", words))
+        return re.sub(r"[^a-z0-9 ]", "", plain).strip()
 
 
 def text_of(node: nodes.Element) -> str:
@@ -41,7 +45,10 @@ def names_in(bold: nodes.strong) -> Iterator[tuple[str, str]]:
         if kind == "definition":
             yield from ((term, "") for term in name.partition(";")[0].split(", ") if term)
         elif name:
-            yield name.removesuffix("; not proved here"), kind
+            subject, *authors = name.removesuffix("; not proved here").split("; ")
+            yield f"{subject} ({'; '.join(authors)})" if authors else subject, kind
+            for author in authors:
+                yield f"{re.sub('^(after|in the form of) ', '', author)} ({subject})", kind
     # A sentence, a question or the letter of a part is no term.
     elif len(text.split()) <= MOST_WORDS and not re.search(r"^\(|[.,:?]$|^\w+ `", text):
         after = bold.next_node(descend=False, siblings=True)
@@ -73,8 +80,8 @@ def gather(app: Sphinx, page: nodes.document) -> None:
 
 
 def line_for(app: Sphinx, here: str, entries: list[Entry]) -> nodes.list_item:
-    name = re.sub(r"^[Tt]he ", "", max(entry.name for entry in entries))  # lower case, if any is
-    parts = enumerate(name.split("$"))
+    name = re.sub(r"^([Tt]he|A) ", "", min((entry.name for entry in entries), key=len))
+    parts = enumerate((name[0].upper() + name[1:]).split("$"))
     line = nodes.paragraph(
         "", "", *(nodes.math("", t) if n % 2 else nodes.Text(t) for n, t in parts)
     )

@@ -3,11 +3,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=30_000)  # a long page takes seconds to load on a busy machine
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +32,7 @@ def open_page(browser):
             page.on("request", lambda request: watch.append(request.url))
         page.goto(f"{(ROOT / 'build/book').as_uri()}/{place}")
         if options.get("java_script_enabled", True):
-            page.wait_for_selector("article[data-ready]", state="attached", timeout=120_000)
+            page.wait_for_selector("body[data-ready]", state="attached", timeout=120_000)
         return page
 
     yield open_

@@ -15,6 +15,7 @@ from mlfound_utils.runner.notebook import fingerprint
 
 BOOK = Path(__file__).parents[2] / "build/book"
 LESSON = "notebooks/2-linear-models/perceptron.html"
+NAMED = r"(?:Theorem|Proposition|Lemma|Corollary) \("
 COLOUR = "node => getComputedStyle(node).color.match(/\\d+/g).slice(0, 3).map(Number)"
 
 
@@ -138,7 +139,7 @@ def test_a_name_leads_to_the_reference_and_on_to_its_source(open_page):
 def test_a_lessons_own_function_is_not_taken_for_the_packages():
     for notebook in select([]):
         page = BOOK / notebook.path.relative_to(BOOK.parents[1]).with_suffix(".html")
-        linked = re.findall(r'class="api" href="[^"]*\.(\w+)"', page.read_text(encoding="utf-8"))
+        linked = re.findall(r'class="api"[^>]*>(?:<[^>]*>)+(\w+)', page.read_text(encoding="utf-8"))
         code = "\n".join(cell.source for cell in notebook.content.cells if cell.cell_type == "code")
         assert linked and set(linked).isdisjoint(re.findall(r"^def (\w+)", code, re.MULTILINE))
 
@@ -146,7 +147,7 @@ def test_a_lessons_own_function_is_not_taken_for_the_packages():
 @pytest.mark.parametrize(
     ("index", "entry", "target"),
     [
-        ("terms", "growth function", "growth function"),
+        ("terms", "Growth function", "growth function"),
         ("terms", "SVM", "support vector machine"),
         ("results", "Novikoff", "Theorem (Novikoff, 1962)"),
     ],
@@ -154,17 +155,21 @@ def test_a_lessons_own_function_is_not_taken_for_the_packages():
 def test_the_index_leads_to_the_very_place(index, entry, target, open_page):
     page = open_page(f"book/{index}.html")
     page.locator(".entries li", has_text=re.compile(f"^{entry}")).get_by_role("link").first.click()
-    page.wait_for_selector("article[data-ready]:has(.toolbar)")
+    page.wait_for_selector("body[data-ready]:has(.toolbar)")
     place = page.locator("strong:target, strong:has(> :target)")
     expect(place).to_contain_text(target)
     expect(place).to_be_in_viewport()
 
 
 def test_every_named_result_is_in_the_index():
-    prose = [cell.source for notebook in select([]) for cell in notebook.content.cells]
-    named = re.findall(r"\*\*(?:Theorem|Proposition|Lemma|Corollary) \(", "\n".join(prose))
     index = (BOOK / "book/results.html").read_text(encoding="utf-8")
-    assert len(re.findall(r"\.html#(?:theorem|proposition|lemma|corollary)-", index)) == len(named)
+    for notebook in select([]):
+        page = BOOK / notebook.path.relative_to(BOOK.parents[1]).with_suffix(".html")
+        statement = rf'<strong id="([^"]+)">(?:<span id[^>]*></span>)*{NAMED}'
+        anchors = re.findall(statement, page.read_text(encoding="utf-8"))
+        prose = "\n".join(cell.source for cell in notebook.content.cells)
+        assert len(anchors) == len(re.findall(rf"\*\*{NAMED}", prose))
+        assert [anchor for anchor in anchors if f'{page.name}#{anchor}"' not in index] == []
 
 
 def test_every_link_leads_somewhere():
