@@ -64,7 +64,11 @@ function measureFormulas(article) {
   const emPerEx = probe.getBoundingClientRect().width / 100;
   probe.remove();
   for (const picture of article.querySelectorAll("mjx-container > svg")) {
-    const ems = emPerEx * parseFloat(picture.style.minWidth || picture.getAttribute("width"));
+    const inEms = (length) => (length?.endsWith("ex") ? `${emPerEx * parseFloat(length)}em` : "");
+    // A font's ex is rounded to whole pixels, so only in em does a formula shrink in proportion.
+    for (const side of ["width", "height"]) picture.style[side] = inEms(picture.getAttribute(side));
+    picture.parentNode.style.minWidth = picture.style.minWidth = inEms(picture.style.minWidth);
+    const ems = parseFloat(picture.style.minWidth || picture.style.width);
     picture.parentNode.style.setProperty("--ems", ems.toFixed(2));
     picture.parentNode.classList.toggle("long", ems > 14);
   }
