@@ -17,6 +17,7 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - papermill>=2.6
+  - psutil>=5.9
   - scikit-learn>=1.6
   - scipy>=1.14
   - tqdm>=4.66

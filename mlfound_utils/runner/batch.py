@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from tqdm import tqdm
@@ -24,7 +24,7 @@ def execute_all(
         try:
             for notebook, values in zip(notebooks, parameters):
                 futures.append(pool.submit(execute, notebook, values, pdf))
-            for future in tqdm(as_completed(futures), total=len(futures), unit="notebook"):
+            for future in tqdm(_as_completed(futures), total=len(futures), unit="notebook"):
                 yield future.result()
         finally:
             # A second Ctrl-C must not cut the clean-up short.
@@ -35,6 +35,14 @@ def execute_all(
                 Kernel.kill_all()
                 wait(running, timeout=0.2)
             signal.signal(signal.SIGINT, handler)
+
+
+def _as_completed(futures: list[Future[Execution]]) -> Iterator[Future[Execution]]:
+    pending = set(futures)
+    while pending:
+        # On Windows, Ctrl-C takes effect only once a wait has ended.
+        done, pending = wait(pending, timeout=0.2, return_when=FIRST_COMPLETED)
+        yield from done
 
 
 def summary(runs: Sequence[Execution]) -> str:

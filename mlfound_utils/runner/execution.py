@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import subprocess
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, ClassVar
 
+import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
@@ -46,8 +48,15 @@ class Kernel(AsyncKernelManager):
     @classmethod
     def kill_all(cls) -> None:
         for kernel in cls.started:
-            if kernel.provisioner is not None and kernel.has_kernel:
+            if kernel.provisioner is not None and run_sync(kernel.is_alive)():
+                # Windows has no group of processes to kill, so a sweep's workers would live on.
+                workers, pid = [], kernel.provisioner.pid  # type: ignore[attr-defined]
+                with suppress(psutil.Error):
+                    workers = psutil.Process(pid).children(recursive=True)
                 run_sync(kernel.provisioner.kill)()
+                for worker in workers:
+                    with suppress(psutil.Error):
+                        worker.kill()
 
 
 @dataclass
@@ -63,6 +72,8 @@ class Execution:
 
 
 def execute(notebook: Notebook, parameters: dict[str, Any], pdf: bool = False) -> Execution:
+    # ZeroMQ cannot use the event loop that Windows gives a thread by default.
+    ensure_event_loop(prefer_selector_loop=True)
     run, start = Execution(notebook), perf_counter()
     reached: list[NotebookNode] = []
     content = remove_error_markers(deepcopy(notebook.content))

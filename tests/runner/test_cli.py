@@ -1,8 +1,6 @@
 import json
-import signal
 import subprocess
 import sys
-import time
 
 import nbformat
 import psutil
@@ -11,7 +9,6 @@ from click.testing import CliRunner
 
 from mlfound_utils.runner.cli import main
 
-COMMAND = [sys.executable, "-m", "mlfound_utils", "run"]
 PARAMETERS = "size = 2\nrate = 0.5\nfast = True\nwidths = [1, 2]\nlabel = 'a'"
 CLAIM = "print('✓' if size == 2 else '✗', 'the size is two')"
 FIGURE = """
@@ -20,6 +17,27 @@ from mlfound_utils.display import slider
 def draw(slope=1):
     return plt.subplots()[1].axline((0, 0), slope=slope).figure
 slider(draw, slope=range(3))
+"""
+# The worker is outside the kernel's group of processes, as all are on Windows.
+WAIT_WITH_A_WORKER = """
+import os, pathlib, subprocess, sys, time
+sleep = [sys.executable, "-c", "import time; time.sleep(200)"]
+for pid in (os.getpid(), subprocess.Popen(sleep, start_new_session=True).pid):
+    pathlib.Path(f"{pid}.pid").touch()
+time.sleep(200)
+"""
+# The signal arrives in another thread and so ends no wait, which is how Windows delivers Ctrl-C.
+INTERRUPTED = """
+import glob, signal, threading, time
+from mlfound_utils.runner.cli import main
+def interrupt():
+    while len(glob.glob("*.pid")) < 4:
+        time.sleep(0.1)
+    signal.raise_signal(signal.{})
+# A test run in the background inherits an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt, daemon=True).start()
+main()
 """
 
 
@@ -47,7 +65,7 @@ def test_a_mistake_is_refused_before_anything_runs(
     arguments, message, write_notebook, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "notes.txt").write_text("not a notebook")
+    (tmp_path / "notes.txt").write_text("not a notebook", encoding="utf-8")
     lesson = write_notebook("lesson", PARAMETERS, "open('ran', 'w')")
     result = CliRunner().invoke(main, ["run", str(lesson), *arguments])
     assert result.exit_code == 2
@@ -105,32 +123,35 @@ def test_refreshing_twice_changes_no_byte(run, write_notebook):
 def test_a_kernel_registered_by_the_user_does_not_win(run, write_notebook, tmp_path, monkeypatch):
     spec = tmp_path / "jupyter/kernels/python3/kernel.json"
     spec.parent.mkdir(parents=True)
-    spec.write_text(json.dumps({"argv": ["false"], "display_name": "mine", "language": "python"}))
+    spec.write_text(
+        json.dumps({"argv": ["false"], "display_name": "mine", "language": "python"}),
+        encoding="utf-8",
+    )
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
     assert run(write_notebook("lesson", PARAMETERS)).returncode == 0
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_leaves_the_sources_and_no_kernel(interruption, write_notebook, tmp_path):
-    wait = "import os, time; open(f'{os.getpid()}.pid', 'w').close(); time.sleep(600)"
-    lessons = [write_notebook(name, PARAMETERS, wait) for name in "abc"]
-    before = [lesson.read_bytes() for lesson in lessons]
-    process = subprocess.Popen(
-        [*COMMAND, *lessons, "-j", "2", "--in-place"],
-        cwd=tmp_path,
-        # A test run in the background inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+def is_running(pid):
     try:
-        deadline = time.monotonic() + 120
-        while len(list(tmp_path.glob("*.pid"))) < 2 and time.monotonic() < deadline:
-            time.sleep(0.1)
-        process.send_signal(interruption)
-        assert process.wait(timeout=60) == 130
-    finally:
-        process.kill()
-    assert [psutil.pid_exists(int(path.stem)) for path in tmp_path.glob("*.pid")] == [False] * 2
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("interruption", ["SIGINT", "SIGTERM"])
+def test_an_interruption_leaves_the_sources_and_no_kernel(interruption, write_notebook, tmp_path):
+    lessons = [write_notebook(name, PARAMETERS, WAIT_WITH_A_WORKER) for name in "abc"]
+    before = [lesson.read_bytes() for lesson in lessons]
+    command = [sys.executable, "-c", INTERRUPTED.format(interruption), "run", *lessons]
+    process = subprocess.run([*command, "-j", "2", "--in-place"], cwd=tmp_path, timeout=120)
+    assert process.returncode == 130
+    assert [is_running(int(path.stem)) for path in tmp_path.glob("*.pid")] == [False] * 4
     assert [lesson.read_bytes() for lesson in lessons] == before
+
+
+def test_a_run_gives_no_warning_of_its_own(run, write_notebook):
+    outcome = run(write_notebook("lesson", PARAMETERS))
+    assert (outcome.returncode, "Warning" in outcome.stderr) == (0, False)
 
 
 def test_output_dir_follows_out_and_is_no_excuse_for_a_broken_claim(run, write_notebook, tmp_path):
