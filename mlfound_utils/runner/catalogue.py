@@ -8,6 +8,7 @@ from pathlib import Path
 
 from click import UsageError
 
+from mlfound_utils.files import same_file
 from mlfound_utils.resources import NOTEBOOKS
 from mlfound_utils.runner.notebook import PACKAGED, Notebook, read_if_notebook, unedited_result_of
 
@@ -17,7 +18,7 @@ def notebooks_in(folder: Path) -> list[Path]:
         path
         for path in folder.rglob("*.ipynb")
         if {".ipynb_checkpoints", "build"}.isdisjoint(path.relative_to(folder).parts)
-        and not re.search(r"\.backup-\d+$", path.stem)
+        and not re.search(r"\.(backup|new)-\d+$", path.stem)
     )
 
 
@@ -36,8 +37,10 @@ def select(names: Sequence[str], out: Path | None = None) -> list[Notebook]:
             raise UsageError(f"No notebook {name!r}. Give a path or one of: {', '.join(course)}.")
     chosen: dict[str, Path] = {}
     for path in paths:
-        if chosen.setdefault(path.stem, path) != path:
-            raise UsageError(f"{chosen[path.stem]} and {path} would write the same result.")
+        ignores_case = same_file(path, path.with_name(path.name.swapcase()))
+        first = chosen.setdefault(path.stem.casefold() if ignores_case else path.stem, path)
+        if not same_file(first, path):
+            raise UsageError(f"{first} and {path} would write the same result.")
     return [Notebook.read(path) for path in chosen.values()]
 
 
@@ -57,7 +60,7 @@ def _sources_in(folder: Path, out: Path | None) -> list[Path]:
     """A folder's notebooks, less the results that earlier runs left in it."""
     found, out = notebooks_in(folder), out and out.resolve()
     stamped = {path for path in found if unedited_result_of(read_if_notebook(path))}
-    in_out = {path for path in found if path.parent == out != folder}
+    in_out = {p for p in found if out and p.parent != folder and same_file(p.parent, out)}
     sources = {path.stem for path in set(found) - stamped - in_out}
     results = {path for path in stamped | in_out if path.stem in sources} | (stamped & in_out)
     return [path for path in found if path not in results]

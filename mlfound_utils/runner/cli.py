@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import io
+import platform
+import shlex
 import signal
 import sys
 from contextlib import closing
 from pathlib import Path
-from shlex import quote
 from tempfile import TemporaryFile
 
 import click
 from joblib import cpu_count
+from nbformat import NotebookNode
 
+from mlfound_utils.files import place_in, same_file
 from mlfound_utils.resources import NOTEBOOKS, PACKAGE
 from mlfound_utils.runner.catalogue import local_namesake, select
 from mlfound_utils.runner.copying import copy_course
@@ -108,7 +111,7 @@ def run(
         if "output_dir" in notebook.defaults and not in_place:
             values.setdefault("output_dir", str(out))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    runs, notes, failed = {}, [], False
+    runs, notes, failed = {}, list[str](), False
     try:
         with closing(execute_all(notebooks, overrides, jobs or cpu_count(), pdf)) as executions:
             for execution in executions:
@@ -116,13 +119,8 @@ def run(
                 runs[notebook.name] = execution
                 if result is None or (execution.broken and notebook.name not in customised):
                     failed = True
-                elif not in_place:
-                    target = out / f"{notebook.name}.ipynb"
-                    for path, backup in save_result(result, notebook.source, target, pdf):
-                        notes.append(f"{path} may have held your work, so it is kept as {backup}.")
-                elif not save_in_place(result, notebook):
-                    failed = True
-                    notes.append(f"{notebook.path} changed during the run, so it was left alone.")
+                else:
+                    failed |= not _store(result, notebook, None if in_place else out, pdf, notes)
         click.echo(summary([runs[notebook.name] for notebook in notebooks]))
     except KeyboardInterrupt:
         click.echo(f"Interrupted after {len(runs)} of {len(notebooks)} notebooks.", err=True)
@@ -157,7 +155,7 @@ def copy(folder: Path, names: tuple[str, ...], without_solutions: bool, nbgrader
             f"{folder} was taken as DIR. For that lesson alone: mlfound copy DIR {folder.name}"
         )
     first = next(path for path in [*written, *kept] if path.stem == (names or ["index"])[0])
-    step = _nbgrader_step(folder) if nbgrader else f"Begin with: jupyter lab {quote(str(first))}"
+    step = _nbgrader_step(folder) if nbgrader else f"Begin with: jupyter lab {_quote(first)}"
     click.echo(f"Copied {len(written)} notebook{'' if len(written) == 1 else 's'}. {step}")
 
 
@@ -173,10 +171,30 @@ def lab(options: tuple[str, ...]) -> None:
             f"This always opens my-course. To open {options[0]}, use `jupyter lab` instead."
         )
     # Whoever starts it inside their copy wants their answers, and not a second copy.
-    copies = [place for place in (Path.cwd(), *Path.cwd().parents) if place.name == "my-course"]
+    places = (Path.cwd(), *Path.cwd().parents)
+    copies = [place for place in places if same_file(place, place.parent / "my-course")]
     folder = copies[0] if copies else Path("my-course")
     _copy(folder, (), Edition.FULL)
     open_lab(folder, folder / "index.ipynb", options)
+
+
+def _store(
+    result: NotebookNode, notebook: Notebook, out: Path | None, pdf: bool, notes: list[str]
+) -> bool:
+    """Save a result in ``out``, or in place, and say whether all went well."""
+    try:
+        if out is not None:
+            target = out / f"{notebook.name}.ipynb"
+            for path, backup in save_result(result, notebook.source, target, pdf):
+                notes.append(f"{path} may have held your work, so it is kept as {backup}.")
+        elif not save_in_place(result, notebook):
+            notes.append(f"{notebook.path} changed during the run, so it was left alone.")
+            return False
+    except PermissionError as error:
+        # One file that is open elsewhere is no reason to stop the other notebooks.
+        notes.append(f"Cannot store a result: {error}")
+        return False
+    return True
 
 
 def _copy(
@@ -197,9 +215,14 @@ def _copy(
     return written, kept
 
 
+def _quote(word: str | Path) -> str:
+    # Only double quotes mean the same to cmd.exe and PowerShell.
+    return f'"{word}"' if platform.system() == "Windows" else shlex.quote(str(word))
+
+
 def _nbgrader_step(folder: Path) -> str:
     assignment = folder.resolve()
-    command = f"nbgrader generate_assignment {quote(assignment.name)}"
+    command = f"nbgrader generate_assignment {_quote(assignment.name)}"
     if assignment.parent.name == "source":
         return f"For a release without solutions, run in {assignment.parents[1]}: {command}"
     return f"To release them, move {folder} into a course's source folder and run: {command}"
@@ -217,7 +240,8 @@ def _check_in_place(
                 "the path of the one that you mean."
             )
     for path in (notebook.path.resolve() for notebook in notebooks):
-        if path.is_relative_to(PACKAGE) or {"site-packages", "dist-packages"} & set(path.parts):
+        folders = set(map(str.lower, path.parts))
+        if place_in(PACKAGE, path) or {"site-packages", "dist-packages"} & folders:
             raise click.UsageError(
                 f"--in-place would change {path}, which belongs to an installed package. Make a "
                 "copy with `mlfound copy DIR`, and give the path of your own notebook."
@@ -227,8 +251,7 @@ def _check_in_place(
 def _prepare_folder(out: Path, notebooks: list[Notebook]) -> None:
     try:
         for notebook in notebooks:
-            result = out / f"{notebook.name}.ipynb"
-            if result.exists() and result.samefile(notebook.path):
+            if same_file(out / f"{notebook.name}.ipynb", notebook.path):
                 raise click.UsageError(f"The result would replace {notebook.path}. Change --out.")
         _check_outside_sources(out)
         out.mkdir(parents=True, exist_ok=True)
@@ -238,8 +261,8 @@ def _prepare_folder(out: Path, notebooks: list[Notebook]) -> None:
 
 
 def _check_outside_sources(folder: Path) -> None:
-    place = folder.resolve()
-    if place.is_relative_to(NOTEBOOKS) and "build" not in place.relative_to(NOTEBOOKS).parts:
+    place = place_in(NOTEBOOKS, folder)
+    if place is not None and "build" not in place.parts:
         raise click.UsageError(
             f"{folder} is among the course's sources, from which every copy is made. Choose "
             "another folder."

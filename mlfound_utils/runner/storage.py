@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from mlfound_utils.files import back_up, replace_file
+from mlfound_utils.files import back_up, replace_file, replace_files
 from mlfound_utils.jupyter import WIDGET_VIEW
 from mlfound_utils.runner.notebook import (
     PACKAGED,
@@ -20,7 +20,7 @@ from mlfound_utils.runner.notebook import (
     tags,
     unedited_result_of,
 )
-from mlfound_utils.runner.vector_figures import save_pdfs, take_pdfs
+from mlfound_utils.runner.vector_figures import plan_pdfs, take_pdfs
 
 
 def save_in_place(result: NotebookNode, source: Notebook) -> bool:
@@ -44,7 +44,7 @@ def save_result(
     same_cells = earlier.cells and fingerprint(earlier) == fingerprint(result)
     if path.exists() and not (same_cells or unedited_result_of(earlier) in (source, PACKAGED)):
         yield path, back_up(path)
-    replace_file(path, _stable_bytes(result))
+    changes: dict[Path, bytes | None] = {path: _stable_bytes(result)}
 
     folder, images = path.with_name(f"{path.stem}-figures"), _images(result)
     figures = {folder / f"figure-{n:02}.png": image for n, image in enumerate(images, start=1)}
@@ -53,11 +53,10 @@ def save_result(
         if old.read_bytes() not in drawn_by_a_run:
             yield old, back_up(old)
         if old not in figures:
-            old.unlink()
-    for figure, image in figures.items():
-        replace_file(figure, image)
+            changes[old] = None
     if pdf:
-        yield from save_pdfs(pdfs, folder)
+        yield from plan_pdfs(pdfs, folder, changes)
+    replace_files(changes | figures)
 
 
 def _images(notebook: NotebookNode) -> list[bytes]:

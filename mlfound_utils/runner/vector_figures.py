@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from mlfound_utils.files import back_up, replace_file
+from mlfound_utils.files import back_up
 
 PDF = "application/pdf"
 #: The digests of what the last run wrote, which tell its files from those that a user edited.
@@ -33,21 +33,23 @@ def take_pdfs(result: NotebookNode) -> dict[str, bytes]:
     return pdfs
 
 
-def save_pdfs(pdfs: dict[str, bytes], folder: Path) -> Iterator[tuple[Path, Path]]:
-    """Replace the last run's PDFs with these, yielding each file that was backed up, and where."""
+def plan_pdfs(
+    pdfs: dict[str, bytes], folder: Path, changes: dict[Path, bytes | None]
+) -> Iterator[tuple[Path, Path]]:
+    """Add the ``changes`` that put these for the last run's PDFs, yielding each file backed up."""
     record = folder / RECORD
     earlier = record.read_bytes().split() if record.exists() else []
     for old in sorted(folder.glob("*.pdf")):
         content = old.read_bytes()
         is_ours = _line(old.name, content) in earlier
         if is_ours and old.name not in pdfs:
-            old.unlink()
+            changes[old] = None
         elif not is_ours and pdfs.get(old.name.lower(), content) != content:
             yield old, back_up(old)
     for name, content in pdfs.items():
-        replace_file(folder / name, content)
+        changes[folder / name] = content
     if pdfs or earlier:
-        replace_file(record, b"\n".join(_line(*figure) for figure in pdfs.items()))
+        changes[record] = b"\n".join(_line(*figure) for figure in pdfs.items())
 
 
 def _line(name: str, content: bytes) -> bytes:

@@ -138,7 +138,9 @@ def read_table(
 def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write ``table``, without its index, as a UTF-8 CSV that replaces any file at ``path``.
 
-    Text that a spreadsheet would run as a formula gets a leading ``'``.
+    Text that a spreadsheet would run as a formula gets a leading ``'``. If Windows will not replace
+    the file, because it is open or read-only, the table is written beside it, and a
+    ``PermissionError`` says where.
     """
 
     def as_text(cell: Any) -> Any:

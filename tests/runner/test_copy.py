@@ -16,9 +16,9 @@ def copy(*arguments):
 
 
 def test_the_copy_is_the_course_and_spares_the_users_files(tmp_path):
-    (tmp_path / "index.ipynb").write_text("my notes")
+    (tmp_path / "index.ipynb").write_text("my notes", encoding="utf-8")
     assert "Kept" in copy(tmp_path).output
-    assert (tmp_path / "index.ipynb").read_text() == "my notes"
+    assert (tmp_path / "index.ipynb").read_text(encoding="utf-8") == "my notes"
     for source in set(notebooks_in(NOTEBOOKS)) - {NOTEBOOKS / "index.ipynb"}:
         assert (tmp_path / source.relative_to(NOTEBOOKS)).read_bytes() == source.read_bytes()
 
@@ -72,22 +72,33 @@ def links_in(path):
 def test_chosen_lessons_come_with_a_note_and_link_only_to_each_other(tmp_path):
     output = copy(tmp_path, "svm", "perceptron", "svm").output
     svm, perceptron = "4-kernel-methods/svm.ipynb", "2-linear-models/perceptron.ipynb"
-    assert output == f"Copied 2 notebooks. Begin with: jupyter lab {tmp_path / svm}\n"
+    assert (
+        re.sub("['\"]", "", output)
+        == f"Copied 2 notebooks. Begin with: jupyter lab {tmp_path / svm}\n"
+    )
     assert files_in(tmp_path) == [perceptron, svm, "START-HERE.md"]
     assert "pip install" in (tmp_path / "START-HERE.md").read_text(encoding="utf-8")
     assert links_in(tmp_path / perceptron) == {f"../{svm}"}
     assert "*Read first:* least-squares," in (tmp_path / perceptron).read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(("system", "mark"), [("Windows", '"'), ("Darwin", "'"), ("Linux", "'")])
+def test_a_printed_command_is_quoted_for_the_systems_shell(system, mark, tmp_path, monkeypatch):
+    monkeypatch.setattr("platform.system", lambda: system)
+    folder = tmp_path / "Q&A (week 1)"
+    assert copy(folder, "index").output.endswith(f" lab {mark}{folder / 'index.ipynb'}{mark}\n")
+    assert copy(folder, "svm", "--nbgrader").output.endswith(f" {mark}{folder.name}{mark}\n")
+
+
 def test_a_later_lesson_links_to_the_earlier_and_changes_no_file(tmp_path):
     copy(tmp_path, "perceptron")
-    (tmp_path / "START-HERE.md").write_text("my own note")
+    (tmp_path / "START-HERE.md").write_text("my own note", encoding="utf-8")
     copy(tmp_path, "svm")
     assert links_in(tmp_path / "4-kernel-methods/svm.ipynb") == {
         "../2-linear-models/perceptron.ipynb"
     }
     assert "differs" not in copy(tmp_path).output
-    assert (tmp_path / "START-HERE.md").read_text() == "my own note"
+    assert (tmp_path / "START-HERE.md").read_text(encoding="utf-8") == "my own note"
 
 
 def test_a_source_for_nbgrader_is_one_folder_whose_links_work(tmp_path):
