@@ -30,7 +30,7 @@ class Contender(subprocess.Popen[str]):
             [python, "-m", "benchmarks.worker", call.function, folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
             env=os.environ | ONE_THREAD | quiet,
         )
         (self.megabytes,) = self._reply()

@@ -1,3 +1,5 @@
+import os
+
 import matplotlib
 import matplotlib.pyplot as plt
 import nbformat
@@ -6,6 +8,8 @@ import pytest
 from hypothesis import settings
 from solutions import run_lesson
 
+# The tests read a command's output as UTF-8, which a pipe on Windows would not be.
+os.environ["PYTHONIOENCODING"] = "utf-8"
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")

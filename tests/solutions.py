@@ -87,7 +87,8 @@ def refresh(name):
     with threadpool_limits(1):
         for exercise, solution, _ in solve(notebook, {}):
             exercise["solution"].source = solution
-    nbformat.write(notebook.content, notebook.path)
+    # As bytes, so that lines end in LF on every system.
+    notebook.path.write_bytes((nbformat.writes(notebook.content) + "\n").encode())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`make test` itself, on a miniature course with one fault at a time."""
+"""`python tests`, which `make test` calls, on a miniature course with one fault at a time."""
 
 import shutil
 import subprocess
@@ -24,8 +24,8 @@ TESTS = ["tests/__main__.py", "tests/course/test_stored_notebooks.py"]
         ("unexecuted", "test_it_was_executed_from_the_top"),
     ],
 )
-def test_each_fault_fails_make_test(fault, evidence, write_notebook, tmp_path):
-    for name in ("Makefile", "pyproject.toml", *TESTS):
+def test_each_fault_fails_the_tests(fault, evidence, write_notebook, tmp_path):
+    for name in ("pyproject.toml", *TESTS):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     mark = "✗" if fault == "broken claim" else "✓"
@@ -35,7 +35,7 @@ def test_each_fault_fails_make_test(fault, evidence, write_notebook, tmp_path):
         save_in_place(execute(notebook, {}).result, notebook)
     if fault == "changed number":
         path.write_bytes(path.read_bytes().replace(b"0.125", b"0.126"))
-    command = ["make", "test", "--assume-old=lint", "VENV=", f"PYTHON={sys.executable}", "JOBS=0"]
+    command = [sys.executable, "tests", "package", "notebooks", "--jobs", "0"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert (result.returncode == 0) == (fault is None), result.stdout
     assert evidence in result.stdout

@@ -119,7 +119,7 @@ def houses(tmp_path, rng):
 
 def test_new_rows_are_predicted_to_a_file_of_their_own(houses, tmp_path):
     text = "For sale\n\nTOWN;agent;AREA;noise\nFaro;A;100,5;0\n\nBraga;B;50;0\nBeja;C;50;\n"
-    (tmp_path / "new.csv").write_text(text)
+    (tmp_path / "new.csv").write_text(text, encoding="utf-8")
     result = run(tmp_path, path="my.csv", target="price", new_rows="new.csv")
     assert result.returncode == 0, result.stdout
     lines = pd.read_csv(tmp_path / "build" / NEW_ROWS)

@@ -90,5 +90,6 @@ def test_the_solutions_pass_ruff(lesson, tmp_path):
     options = ["--no-cache", tmp_path / "solved.ipynb"]
     for command in (["check", "--ignore", "F811"], ["format", "--diff"]):
         ruff = [sys.executable, "-m", "ruff", *command, *options]
-        result = subprocess.run(ruff, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+        root = Path(__file__).parents[2]
+        result = subprocess.run(ruff, cwd=root, capture_output=True, encoding="utf-8")
         assert result.returncode == 0, result.stdout

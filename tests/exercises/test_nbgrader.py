@@ -31,7 +31,7 @@ def nbgrader(course, *arguments):
 
 def release(course, *names):
     result = CliRunner().invoke(main, ["copy", str(course / "source/ps1"), *names, "--nbgrader"])
-    assert result.output.endswith(f"in {course}: nbgrader generate_assignment ps1\n")
+    assert result.output.replace('"', "").endswith(f"{course}: nbgrader generate_assignment ps1\n")
     nbgrader(course, "generate_assignment", "ps1")
 
 
@@ -82,7 +82,7 @@ def test_right_half_right_and_blank_get_full_partial_and_no_marks(tmp_path):
 
     def marks():
         nbgrader(tmp_path, "export")
-        with (tmp_path / "grades.csv").open() as file:
+        with (tmp_path / "grades.csv").open(encoding="utf-8") as file:
             return {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
 
     assert marks() == {"right": 4, "half": 2, "blank": 0, "broken": 0}

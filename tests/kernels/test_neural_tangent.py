@@ -14,8 +14,10 @@ from mlfound_utils.neural.activations import ACTIVATIONS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-REFERENCE = json.loads(Path(__file__).with_name("neural_tangents.json").read_text())
-SCALED = json.loads(Path(__file__).with_name("neural_tangents_weight_scale.json").read_text())
+REFERENCE = json.loads(Path(__file__).with_name("neural_tangents.json").read_text(encoding="utf-8"))
+SCALED = json.loads(
+    Path(__file__).with_name("neural_tangents_weight_scale.json").read_text(encoding="utf-8")
+)
 GELU = Activation(lambda a: a * norm.cdf(a), lambda a: norm.cdf(a) + a * norm.pdf(a))
 
 

@@ -95,12 +95,13 @@ def test_each_edit_of_a_result_gets_a_private_backup_of_its_own(change, tmp_path
     path = tmp_path / "lesson.ipynb"
     list(save_result(result(), "mine", path))
     path.chmod(0o600)
+    private = path.stat().st_mode
     for number in (1, 2):
         edit(path, change)
         edited, backup = path.read_bytes(), tmp_path / f"lesson.backup-{number}.ipynb"
         assert list(save_result(result(), "mine", path)) == [(path, backup)]
         assert backup.read_bytes() == edited
-        assert backup.stat().st_mode & 0o777 == path.stat().st_mode & 0o777 == 0o600
+        assert backup.stat().st_mode == path.stat().st_mode == private
 
 
 @pytest.mark.parametrize("content", [b"", b"{}", b"[1]", b"\xff", b'{"nbformat": 4, "cells": [1]}'])
@@ -125,9 +126,9 @@ def test_a_figure_that_was_drawn_on_is_backed_up(tmp_path):
     path, folder = tmp_path / "lesson.ipynb", tmp_path / "lesson-figures"
     list(save_result(result(images=["QQ==", "Qg=="]), "mine", path))
     for name in ("figure-01.png", "figure-02.png", "poster.png"):
-        (folder / name).write_text(f"my {name}")
+        (folder / name).write_text(f"my {name}", encoding="utf-8")
     assert len(list(save_result(result(images=["QQ=="]), "mine", path))) == 2
-    assert {file.name: file.read_text() for file in folder.iterdir()} == {
+    assert {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()} == {
         "figure-01.png": "A",
         "figure-01.backup-1.png": "my figure-01.png",
         "figure-02.backup-1.png": "my figure-02.png",
@@ -143,18 +144,22 @@ def test_a_notebook_changed_during_in_place_is_left_alone(action, left, run, wri
     lesson = write_notebook("lesson", "from pathlib import Path", f"Path('lesson.ipynb').{action}")
     outcome = run(lesson, "--in-place")
     assert (outcome.returncode, "changed during the run" in outcome.stdout) == (1, True)
-    assert (lesson.read_text() if lesson.exists() else None) == left
+    assert (lesson.read_text(encoding="utf-8") if lesson.exists() else None) == left
 
 
 def test_in_place_writes_through_a_link(run, write_notebook, tmp_path):
     lesson, link = write_notebook("lesson", "print(6 * 7)"), tmp_path / "week/lesson.ipynb"
     link.parent.mkdir()
-    link.symlink_to(lesson)
+    try:
+        link.symlink_to(lesson)
+    except OSError:
+        pytest.skip("Windows lets only an administrator or a developer make a link")
     assert run("week", "--in-place").returncode == 0
     assert link.is_symlink()
     assert Notebook.read(lesson).content.cells[0].outputs[0].text == "42\n"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="a file has no mode on Windows")
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
 def test_a_replaced_file_keeps_its_mode(mode, tmp_path):
     path = tmp_path / "private.csv"

@@ -53,7 +53,7 @@ def test_the_summary_prints_on_a_console_without_the_cross(encoding, run, write_
 )
 def test_figures_do_not_depend_on_the_users_profile(name, setting, run, write_notebook, tmp_path):
     (tmp_path / "ipython/profile_default/startup").mkdir(parents=True)
-    (tmp_path / "ipython/profile_default" / name).write_text(setting)
+    (tmp_path / "ipython/profile_default" / name).write_text(setting, encoding="utf-8")
     run(write_notebook("lesson", PLOT), IPYTHONDIR=str(tmp_path / "ipython"))
     assert (tmp_path / "build/lesson-figures/figure-01.png").read_bytes().startswith(b"\x89PNG")
 
@@ -113,15 +113,15 @@ def test_cells_without_an_id_of_their_own_give_the_same_bytes(
     minor, cell_id, run, write_notebook, tmp_path
 ):
     lesson = write_notebook("lesson", "size = 2", "pass", "pass")
-    content = json.loads(lesson.read_text()) | {"nbformat_minor": minor}
+    content = json.loads(lesson.read_text(encoding="utf-8")) | {"nbformat_minor": minor}
     for cell in content["cells"]:
         del cell["id"]
         cell.update({"id": cell_id} if cell_id else {})
-    lesson.write_text(json.dumps(content))
+    lesson.write_text(json.dumps(content), encoding="utf-8")
     for out in "ab":
         assert run(lesson, "-p", "size", 3, "--out", out).returncode == 0
     assert (tmp_path / "a/lesson.ipynb").read_bytes() == (tmp_path / "b/lesson.ipynb").read_bytes()
-    nbformat.validate(json.loads((tmp_path / "a/lesson.ipynb").read_text()))
+    nbformat.validate(json.loads((tmp_path / "a/lesson.ipynb").read_text(encoding="utf-8")))
 
 
 def test_a_notebook_starts_with_nothing_imported_and_may_use_an_output_widget(write_notebook):

@@ -52,7 +52,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text, saved):
 )
 def test_every_float_is_read_exactly(numbers, comma, tmp_path_factory):
     path, text = tmp_path_factory.getbasetemp() / "floats.csv", one_column("x", [0.5, *numbers])
-    path.write_text(text.replace(".", ",") if comma else text)
+    path.write_text(text.replace(".", ",") if comma else text, encoding="utf-8")
     assert read_table(path, "price")[0]["x"].tolist() == [0.5, *numbers]
 
 
