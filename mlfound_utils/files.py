@@ -28,6 +28,8 @@ def replace_file(path: Path, content: bytes) -> None:
         try:
             draft.replace(path)
         except PermissionError as error:
+            if not path.is_file():
+                raise
             raise PermissionError(
                 f"{path} cannot be replaced. {IN_USE} The new version is saved as "
                 f"{_write_beside(path, 'new', content)}. To use the usual name, close the file or "
