@@ -6,6 +6,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+from downloads import offer
 from frames import draw_missing
 from hatchling.builders.wheel import WheelBuilder
 from sphinx.cmd.build import build_main
@@ -31,7 +32,7 @@ def add_package() -> None:
     """The package and its lock, for a reader who has only the site."""
     folder = SITE / "downloads"
     list(WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"]))
-    shutil.copy(ROOT / "requirements.txt", folder)
+    offer(SITE, "requirements.txt", (ROOT / "requirements.txt").read_text(encoding="utf-8"))
 
 
 def main() -> None:

@@ -39,6 +39,7 @@ function enableEnlarging(image) {
     const close = Object.assign(document.createElement("button"), { textContent: "Close" });
     const large = Object.assign(new Image(), { src: image.src, alt: image.alt });
     large.style.minWidth = `${image.naturalWidth}px`;
+    large.style.maxHeight = `max(${image.naturalHeight}px, 100dvh - 4rem)`;
     dialog.className = "enlarged";
     dialog.append(close, large);
     dialog.onclick = () => dialog.close();
@@ -51,9 +52,23 @@ function enableEnlarging(image) {
   image.title = "Enlarge";
   image.addEventListener("click", enlarge);
   image.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter") return;
+    if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault(); // or the same key would press Close
     enlarge();
+  });
+}
+
+// From file://, a download comes as a script that calls this. See downloads.py.
+function save(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+function enableDownload(link) {
+  link.addEventListener("click", (event) => {
+    if (location.protocol !== "file:") return;
+    event.preventDefault();
+    document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js` }));
   });
 }
 
@@ -104,6 +119,10 @@ document.addEventListener("DOMContentLoaded", async () => {
   const article = document.querySelector("article.bd-article") ?? document.body;
   article.querySelectorAll("img").forEach(enableEnlarging);
   article.querySelectorAll("figure[data-frames]").forEach(enableSliders);
+  article.querySelectorAll("a[download]:not([href$='.whl'])").forEach(enableDownload);
+  // On a phone, the list of sections would stay open over the one that was chosen.
+  const sections = document.getElementById("pst-secondary-sidebar-modal");
+  sections?.addEventListener("click", (event) => event.target.closest("a") && sections.close());
   await window.MathJax?.startup?.promise;
   measureFormulas(article);
   attachPunctuation(article);

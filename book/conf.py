@@ -40,6 +40,8 @@ html_theme_options = {
 html_context = {"default_mode": "auto"}
 html_show_copyright = html_copy_source = html_use_index = html_domain_indices = False
 html_static_path = [str(ROOT / "build/mathjax/tex-svg-full.js"), "book.css", "book.js"]
+html_search_scorer = str(ROOT / "book/search.js")
+html_show_search_summary = False  # excerpts would be raw TeX, and cannot be fetched from file://
 mathjax_path = "tex-svg-full.js"
 html_css_files, html_js_files = ["book.css"], ["book.js"]
 

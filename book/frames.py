@@ -29,17 +29,18 @@ from mlfound_utils.resources import DATA, PACKAGE
 from mlfound_utils.runner.notebook import Notebook
 
 CACHE = Path(__file__).parents[1] / "build/frames"
-MOST_FRAMES = 42
+MOST_FRAMES = 44
 #: Written last, so a folder that has it is complete.
 CONTROLS = "controls.json"
 
 
 def thin(choices: Mapping[str, list[Any]], defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Evenly spaced values for each slider, with its ends and its default. Words all stay."""
-    counts = {name: len(values) for name, values in choices.items()}
+    counts, first = {name: len(values) for name, values in choices.items()}, next(iter(choices))
     numeric = [name for name, values in choices.items() if not isinstance(values[0], str)]
     while prod(counts.values()) > MOST_FRAMES and (long := [n for n in numeric if counts[n] > 3]):
-        counts[max(long, key=counts.__getitem__)] -= 1
+        # The first slider is the subject of its figure, so it keeps twice as many.
+        counts[max(long, key=lambda name: counts[name] / (2 if name == first else 1))] -= 1
     kept = {}
     for name, values in choices.items():
         last, steps, default = len(values) - 1, counts[name] - 1, values.index(defaults[name])

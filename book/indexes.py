@@ -75,7 +75,9 @@ def gather(app: Sphinx, page: nodes.document) -> None:
             # The search puts a main entry above a page that only uses the word.
             if "$" not in text:
                 page += addnodes.index(
-                    entries=[("single", text.replace(";", ","), anchor, "main", None)]
+                    entries=[
+                        ("single", f"{text} {kind}".strip().replace(";", ","), anchor, "main", None)
+                    ]
                 )
 
 

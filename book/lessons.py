@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from downloads import offer
 from frames import controls_of, folder_of, has_slider
 from nbformat import NotebookNode
 from PIL import Image
@@ -17,7 +18,9 @@ from sphinx.application import Sphinx
 from mlfound_utils.runner.notebook import Notebook, tags
 
 #: What a lesson may tell its reader to do, that a page cannot.
-NEEDS_A_KERNEL = re.compile(r"[Rr]un [Aa]ll|\b[Rr]erun\b|[Rr]un th(at|is) cell")
+NEEDS_A_KERNEL = re.compile(
+    r"\b(run all|rerun|run th(at|is) cell|try other values|add a cell|cell of your own)\b", re.I
+)
 
 
 class Page:
@@ -49,7 +52,8 @@ class Page:
         for cell in blank.cells:
             if cell.cell_type == "code":
                 cell.outputs, cell.execution_count = [], None
-        file = self.publish(f"downloads/{self.notebook.path.name}", nbformat.writes(blank).encode())
+        offer(self.site, self.notebook.path.name, nbformat.writes(blank) + "\n")
+        file = f"{self.up}downloads/{self.notebook.path.name}"
         items = [f'<a href="{file}" download>Download the notebook</a>', f"Run it {self.to_lab}"]
         if any("solution" in tags(cell) for cell in blank.cells):
             box = '<input type="checkbox" id="print-solutions" checked>'
@@ -60,10 +64,11 @@ class Page:
         return f'<p class="in-lab">{text}</p>'
 
     def rewrite_prose(self, cell: NotebookNode) -> None:
+        cell.source = re.sub(r"`(docs/[\w-]+\.md)`", r"[`\1`](/\1)", cell.source)
         if "answer" in tags(cell):
             cell.source = self.note(f"Write your answer on paper, or {self.to_lab}.")
         elif NEEDS_A_KERNEL.search(cell.source):
-            note = self.note(f"A page cannot run code. To do that, open it {self.to_lab}.")
+            note = self.note(f"A page cannot run code. For that, open the notebook {self.to_lab}.")
             paragraphs = cell.source.split("\n\n")
             first = next(n for n, text in enumerate(paragraphs) if NEEDS_A_KERNEL.search(text))
             # What a colon announces stays with it.

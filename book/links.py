@@ -47,7 +47,10 @@ def source_of(domain: str, found: dict[str, str]) -> str | None:
 def source_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, str], str]]:
     for path in PACKAGE.rglob("*.py"):
         if path.parent.name != "runner":
-            title, text = path.relative_to(PACKAGE.parent).as_posix(), path.read_text("utf-8")
+            title, text = (
+                path.relative_to(PACKAGE.parent).as_posix(),
+                path.read_text(encoding="utf-8"),
+            )
             code = app.builder.highlighter.highlight_block(text, "python", linespans="line")
             yield page_of(path), {"title": title, "body": f"<h1>{title}</h1>{code}"}, "page.html"
 

@@ -31,7 +31,7 @@ def test_thinning_keeps_the_ends_the_default_and_about_forty_frames(sizes_and_de
     for name, values in kept.items():
         assert values == sorted({0, defaults[name], choices[name][-1], *values})
     count = prod(map(len, kept.values()))
-    assert kept == choices if prod(map(len, choices.values())) <= 42 else 27 <= count <= 42
+    assert kept == choices if prod(map(len, choices.values())) <= 44 else 27 <= count <= 44
 
 
 @pytest.fixture

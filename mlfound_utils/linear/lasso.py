@@ -30,7 +30,7 @@ class Lasso(LinearRegressor):
 
     Attributes:
         coef_: w, ``(d,)``, with exact zeros.
-        intercept_: b.
+        intercept_: The intercept b.
 
     >>> from mlfound_utils.linear import Lasso
     >>> Lasso(penalty=1).fit([[0, 0], [1, 0], [2, 1]], [0, 2, 4]).coef_.round(6)

@@ -17,7 +17,7 @@ class Activation:
     """An activation h of your own, for a network or its kernels. Each part acts entry by entry.
 
     Args:
-        function: h.
+        function: The function h.
         derivative: h′.
         second_derivative: h″, which only tangent propagation and the exact Hessian need.
 

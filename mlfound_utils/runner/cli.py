@@ -9,16 +9,15 @@ import signal
 import sys
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import click
 from joblib import cpu_count
 from nbformat import NotebookNode
 
-from mlfound_utils.files import place_in, same_file
-from mlfound_utils.resources import NOTEBOOKS, PACKAGE
-from mlfound_utils.runner.catalogue import local_namesake, select
+from mlfound_utils.files import same_file
+from mlfound_utils.runner.catalogue import select
 from mlfound_utils.runner.copying import copy_course
+from mlfound_utils.runner.destinations import check_in_place, check_outside_sources, prepare_folder
 from mlfound_utils.runner.editions import Edition
 from mlfound_utils.runner.lab import open_lab
 from mlfound_utils.runner.notebook import Notebook
@@ -96,9 +95,9 @@ def run(
     if in_place and pdf:
         raise click.UsageError("--in-place writes no files of figures, so it takes no --figures.")
     if in_place:
-        _check_in_place(notebooks, names, settings)
+        check_in_place(notebooks, names, settings)
     else:
-        _prepare_folder(out, notebooks)
+        prepare_folder(out, notebooks)
     # The kernels' machinery is slow to import, so refusals come first.
     from mlfound_utils.runner.batch import execute_all, summary
 
@@ -200,7 +199,7 @@ def _store(
 def _copy(
     folder: Path, names: tuple[str, ...], edition: Edition
 ) -> tuple[list[Path], dict[Path, str]]:
-    _check_outside_sources(folder)
+    check_outside_sources(folder)
     try:
         written, kept = copy_course(folder, names, edition)
     except OSError as error:
@@ -226,44 +225,3 @@ def _nbgrader_step(folder: Path) -> str:
     if assignment.parent.name == "source":
         return f"For a release without solutions, run in {assignment.parents[1]}: {command}"
     return f"To release them, move {folder} into a course's source folder and run: {command}"
-
-
-def _check_in_place(
-    notebooks: list[Notebook], names: tuple[str, ...], settings: tuple[tuple[str, str], ...]
-) -> None:
-    if settings:
-        raise click.UsageError("--in-place runs a notebook as it is, so it takes no parameters.")
-    for notebook in notebooks:
-        if (notebook.name in names or not names) and (own := local_namesake(notebook)):
-            raise click.UsageError(
-                f"--in-place would change the packaged {notebook.path}, and not your {own}. Give "
-                "the path of the one that you mean."
-            )
-    for path in (notebook.path.resolve() for notebook in notebooks):
-        folders = set(map(str.lower, path.parts))
-        if place_in(PACKAGE, path) or {"site-packages", "dist-packages"} & folders:
-            raise click.UsageError(
-                f"--in-place would change {path}, which belongs to an installed package. Make a "
-                "copy with `mlfound copy DIR`, and give the path of your own notebook."
-            )
-
-
-def _prepare_folder(out: Path, notebooks: list[Notebook]) -> None:
-    try:
-        for notebook in notebooks:
-            if same_file(out / f"{notebook.name}.ipynb", notebook.path):
-                raise click.UsageError(f"The result would replace {notebook.path}. Change --out.")
-        _check_outside_sources(out)
-        out.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise click.UsageError(f"Cannot write to --out {out}: {error.strerror}.") from error
-
-
-def _check_outside_sources(folder: Path) -> None:
-    place = place_in(NOTEBOOKS, folder)
-    if place is not None and "build" not in place.parts:
-        raise click.UsageError(
-            f"{folder} is among the course's sources, from which every copy is made. Choose "
-            "another folder."
-        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -17,6 +18,8 @@ def use_figures(pdf: bool) -> None:
 
         # TrueType, so that a drawing program can edit the text.
         matplotlib.rcParams["pdf.fonttype"] = 42
+        # It remarks on the dates inside matplotlib's own fonts.
+        logging.getLogger("fontTools").setLevel(logging.ERROR)
     # Otherwise the slow import is left to the notebooks that need it.
     if "matplotlib" in sys.modules:
         from matplotlib_inline.backend_inline import InlineBackend, set_matplotlib_formats

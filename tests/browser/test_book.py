@@ -89,6 +89,7 @@ def test_a_page_is_whole_and_its_sliders_move(source, open_page):
     assert article.locator(BROKEN).all_text_contents() == []
     assert re.findall(r".{0,30}(?:\$|\\[a-zA-Z(\[]).{0,30}", article.evaluate(PROSE)) == []
     assert all(article.locator("img").evaluate_all("images => images.map(i => i.naturalWidth)"))
+    assert article.locator("li:empty").count() == 0  # "b." alone is read as a list
     if source.suffix == ".ipynb":
         cells = nbformat.read(source, as_version=4).cells
         code = [cell for cell in cells if cell.cell_type == "code"]

@@ -27,7 +27,7 @@ def lab(tmp_path):
     for name, values in SETTINGS.items():
         path = tmp_path / f"settings/@jupyterlab/{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
-        path.write_text(json.dumps(values))
+        path.write_text(json.dumps(values), encoding="utf-8")
     folders = {"JUPYTER_RUNTIME_DIR": "runtime", "JUPYTERLAB_SETTINGS_DIR": "settings"}
     folders |= {"JUPYTERLAB_WORKSPACES_DIR": "workspaces", "JUPYTER_DATA_DIR": "data"}
     environment = os.environ | {key: str(tmp_path / name) for key, name in folders.items()}
@@ -40,7 +40,7 @@ def lab(tmp_path):
             while not any(tmp_path.glob("runtime/jpserver-*-open.html")):
                 assert server.poll() is None and time.monotonic() < deadline
                 time.sleep(0.2)
-            yield json.loads(next(tmp_path.glob("runtime/jpserver-*.json")).read_text())
+            yield json.loads(next(tmp_path.glob("runtime/jpserver-*.json")).read_bytes())
         finally:
             server.terminate()
 

@@ -91,8 +91,10 @@ def test_a_tables_numbers_stand_apart_and_under_their_headings(open_page):
 
 def test_a_lesson_downloads_as_the_notebook_that_it_is(open_page):
     page = open_page(LESSON)
-    link = page.get_by_role("link", name="Download the notebook").get_attribute("href")
-    assert (BOOK / LESSON).parent.joinpath(link).resolve() == BOOK / "downloads/perceptron.ipynb"
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Download the notebook").click()
+    assert saved.value.suggested_filename == "perceptron.ipynb"
+    assert saved.value.path().read_bytes() == (BOOK / "downloads/perceptron.ipynb").read_bytes()
     for notebook in select([]):
         download = nbformat.read(BOOK / "downloads" / notebook.path.name, as_version=4)
         nbformat.validate(download)
@@ -102,11 +104,16 @@ def test_a_lesson_downloads_as_the_notebook_that_it_is(open_page):
 def test_an_exercise_leads_to_the_package_and_the_command_that_opens_it(open_page):
     page = open_page(LESSON)
     page.locator(".in-lab", has_text="Write your answer").first.get_by_role("link").click()
-    wheel = page.get_by_role("link", name="the course", exact=True).get_attribute("href")
-    assert f"{Path(wheel).name} mlfound lab" in page.locator("article pre").inner_text()
-    assert (
-        "mlfound_utils/notebooks/index.ipynb" in zipfile.ZipFile(BOOK / "book" / wheel).namelist()
-    )
+    saved = []
+    for name in ("the course", "the versions of its libraries"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=name, exact=True).click()
+        saved.append(download.value)
+    wheel, lock = saved
+    command = f"-c {lock.suggested_filename} --from ./{wheel.suggested_filename} mlfound lab"
+    assert command in page.locator("article pre").inner_text()
+    assert "mlfound_utils/notebooks/index.ipynb" in zipfile.ZipFile(wheel.path()).namelist()
+    assert lock.path().read_bytes() == (BOOK.parents[1] / "requirements.txt").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -119,6 +126,12 @@ def test_an_exercise_leads_to_the_package_and_the_command_that_opens_it(open_pag
         ("RKHS", "kernels"),
         ("Gaussian process", "gaussianprocess"),
         ("Novikoff", "perceptron"),
+        ("Sauer's lemma", "vc-dimension"),
+        ("Hoeffding's inequality", "pac-learning"),
+        ("Mercer's theorem", "rkhs"),
+        ("PAC-Bayes", "pac-bayes"),
+        ("early stopping", "nnet-overfitting"),
+        ("neural networks", "nnet-(reg|class|bayesian)"),
     ],
 )
 def test_search_puts_the_lesson_first(query, lesson, open_page):

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import nbformat
 import numpy as np
@@ -178,6 +179,19 @@ def test_a_bad_file_or_folder_is_refused_before_any_fit(parameters, cause, house
     settings = {"path": "my.csv", "target": "price", "output_dir": "."} | parameters
     with pytest.raises(ValueError, match=cause):
         run_cells(NOTEBOOK, settings, until="Table.read(")
+
+
+def test_predictions_that_excel_holds_open_are_refused_before_any_fit(run_cells, monkeypatch):
+    def held_open(path, *arguments, **options):
+        if path.name == PREDICTIONS:
+            raise PermissionError(13, "Permission denied")
+        return usual(path, *arguments, **options)
+
+    Path(PREDICTIONS).touch()
+    usual = Path.open
+    monkeypatch.setattr(Path, "open", held_open)
+    with pytest.raises(ValueError, match="open in another program"):
+        run_cells(NOTEBOOK, {"output_dir": "."}, until="Table.read(")
 
 
 def test_a_file_past_the_limit_is_refused_and_nothing_is_written(tmp_path):

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from mlfound_utils.files import replace_file
 from mlfound_utils.resources import NOTEBOOKS
-from mlfound_utils.runner import cli
+from mlfound_utils.runner import cli, destinations
 from mlfound_utils.runner.copying import copy_course
 from mlfound_utils.runner.notebook import STAMP, Notebook
 from mlfound_utils.runner.storage import save_result
@@ -62,7 +62,7 @@ def test_answers_that_passed_through_a_result_survive_another_notebooks_run(
 
 
 def test_no_command_writes_among_the_sources(write_notebook, tmp_path, monkeypatch):
-    monkeypatch.setattr(cli, "NOTEBOOKS", tmp_path / "sources")
+    monkeypatch.setattr(destinations, "NOTEBOOKS", tmp_path / "sources")
     for command in (["copy"], ["run", str(write_notebook("mine", "answer = 42")), "--out"]):
         outcome = CliRunner().invoke(cli.main, [*command, str(tmp_path / "sources/week")])
         assert (outcome.exit_code, "among the course's sources" in outcome.output) == (2, True)

@@ -13,7 +13,7 @@ import pytest
 from click import UsageError
 from click.testing import CliRunner
 
-from mlfound_utils.runner import cli
+from mlfound_utils.runner import cli, destinations
 from mlfound_utils.runner.catalogue import notebooks_in, select
 from mlfound_utils.runner.storage import save_result
 from mlfound_utils.tables import write_table
@@ -110,7 +110,7 @@ def test_a_pdf_that_cannot_be_replaced_or_removed_stops_no_other(lock, tmp_path)
 class TestAnotherSpelling:
     def test_does_not_lead_among_the_sources(self, write_notebook, tmp_path, monkeypatch):
         lesson = write_notebook("sources/lesson", "seed = 0")
-        monkeypatch.setattr(cli, "NOTEBOOKS", lesson.parent)
+        monkeypatch.setattr(destinations, "NOTEBOOKS", lesson.parent)
         for command in (["copy"], ["run", lesson, "--out"]):
             assert "among the course's sources" in invoke(*command, tmp_path / "Sources/a").output
         assert "would replace" in invoke("run", lesson, "--out", tmp_path / "SOURCES").output

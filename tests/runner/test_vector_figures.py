@@ -10,7 +10,7 @@ from mlfound_utils.runner.cli import main
 from mlfound_utils.runner.storage import save_result
 from mlfound_utils.runner.vector_figures import take_pdfs
 
-PLOT = "import matplotlib.pyplot as plt\nplt.plot([0, 1]); plt.title('a line'); plt.show()"
+PLOT = "import matplotlib.pyplot as plt\nplt.plot([0, 1]); plt.title('$x^\\\\prime$'); plt.show()"
 SLIDER = """
 from mlfound_utils.display import slider
 def draw(slope=1):
