@@ -19,7 +19,7 @@ PARTS = {
 }
 
 
-@click.command()
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("-j", "--jobs", default="auto", help="Tests to run at once.  [default: one per core]")
 def main(parts, jobs):
